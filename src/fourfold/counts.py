@@ -1,0 +1,281 @@
+"""The table that everything else reads: a matrix's occupied cells, and how such tables add up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import labels as label_rules
+from . import limits
+from .errors import InputError, listing, quote
+from .labels import Label
+
+Array = NDArray[Any]
+
+
+class Note(NamedTuple):
+    """Something to tell the reader, in no language yet: a locale key and the facts that fill it in."""
+
+    code: str
+    facts: Mapping[str, Any]
+
+
+class Mass(NamedTuple):
+    """How much each cell holds: its rows and, under sampling weights, the sums of weights and squares."""
+
+    rows: Array
+    weight: Array | None = None
+    squares: Array | None = None
+
+    @property
+    def amount(self) -> Array:
+        """What metrics count: weight where there is any, else rows."""
+        return self.rows if self.weight is None else self.weight
+
+    def take(self, index: Any) -> Mass:
+        return Mass(self.rows[index], *(None if part is None else part[index] for part in self[1:]))
+
+    def sum_by(self, index: Array, size: int) -> Mass:
+        rows = np.bincount(index, self.rows, size).astype(np.int64)
+        return Mass(rows, *(None if part is None else np.bincount(index, part, size) for part in self[1:]))
+
+    @staticmethod
+    def join(parts: Sequence[Mass]) -> Mass:
+        """The parts end to end. Beside weighted rows, an unweighted row weighs 1."""
+        rows = np.concatenate([part.rows for part in parts])
+        if all(part.weight is None for part in parts):
+            return Mass(rows)
+        weight = np.concatenate([part.amount for part in parts], dtype=float)
+        squares = [part.rows if part.squares is None else part.squares for part in parts]
+        return Mass(rows, weight, np.concatenate(squares, dtype=float))
+
+
+def collapse(codes: Sequence[Array], sizes: Sequence[int], mass: Mass | None) -> tuple[list[Array], Mass]:
+    """Sum the entries that share every code, and sort them by code. With no `mass`, an entry is one row."""
+    space = prod(sizes)
+    if space >= 2**63:
+        heads, head = np.unique(codes[0] * np.int64(sizes[1]) + codes[1], return_inverse=True)
+        (head, *rest), mass = collapse([head, *codes[2:]], [len(heads), *sizes[2:]], mass)
+        return [*np.divmod(heads[head], sizes[1]), *rest], mass
+    flat = codes[0].astype(np.int64)
+    for code, size in zip(codes[1:], sizes[1:], strict=True):
+        flat *= size
+        flat += code
+    if space <= 4 * len(flat) + 256:
+        dense = Mass(np.bincount(flat, minlength=space)) if mass is None else mass.sum_by(flat, space)
+        cells = np.flatnonzero(dense.rows)
+        mass = dense.take(cells)
+    elif mass is None:
+        cells, rows = np.unique(flat.astype(np.uint32) if space < 2**32 else flat, return_counts=True)
+        mass = Mass(rows)
+    else:
+        cells, index = np.unique(flat, return_inverse=True)
+        mass = mass.sum_by(index, len(cells))
+    return list(np.unravel_index(cells.astype(np.int64), [max(size, 1) for size in sizes])), mass
+
+
+class Clusters(NamedTuple):
+    """The cells again, split by cluster. `ids` are sorted digests, so that no patient's id is kept."""
+
+    ids: Array
+    cluster: Array
+    truth: Array
+    pred: Array
+    mass: Mass
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """The occupied cells of a confusion matrix, sorted by (truth, pred).
+
+    `truth` and `pred` index `labels`; a `pred` of `len(labels)` is the column for rows with no prediction.
+    `ordered` says that the user gave the order. `left_out` counts rows by the reason they are in no cell.
+    """
+
+    labels: tuple[Label, ...]
+    truth: Array
+    pred: Array
+    mass: Mass
+    positive: Label | None = None
+    ordered: bool = False
+    names: Mapping[Label, str] = field(default_factory=dict)
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    clusters: Clusters | None = None
+
+    @property
+    def k(self) -> int:
+        return len(self.labels)
+
+    @property
+    def amount(self) -> Array:
+        return self.mass.amount
+
+    @property
+    def weighted(self) -> bool:
+        return self.mass.weight is not None
+
+    @property
+    def n(self) -> int | float:
+        return self.amount.sum().item()
+
+    @property
+    def rows(self) -> int:
+        return int(self.mass.rows.sum())
+
+    @property
+    def unanswered(self) -> int:
+        """Rows with no prediction."""
+        return int(self.mass.rows[self.pred == self.k].sum())
+
+    @property
+    def positive_index(self) -> int | None:
+        """Where the positive class is: the chosen one, else the one that 0/1, -1/+1 and booleans imply."""
+        if self.positive is not None:
+            return self.labels.index(self.positive)
+        pair = label_rules.binary_pair(self.labels)
+        if pair is None and not self.ordered and self.k > 2:
+            # A stray answer such as "unsure" does not make a 0/1 problem something else.
+            pair = label_rules.binary_pair([x for x in self.labels if not isinstance(x, str)])
+            true = np.unique(self.truth).tolist() if pair else ()
+            pair = pair if true and all(not isinstance(self.labels[i], str) for i in true) else None
+        return self.labels.index(pair[1]) if pair and pair[1] in self.labels else None
+
+    def name(self, index: int) -> str:
+        label = self.labels[index]
+        return self.names.get(label, str(label))
+
+    def locate(self, value: Any, option: str = "label=") -> int:
+        return label_rules.locate(value, self.labels, self.names, option)
+
+    def dense(self) -> Array:
+        """Truth in rows. There is one more column than rows when predictions are missing."""
+        columns = self.k + bool(self.unanswered)
+        if self.k * self.k > limits.DENSE_CELLS:
+            raise InputError(
+                f"A dense view of {self.k:,} classes has more than the limit of {limits.DENSE_CELLS:,} cells. "
+                "Use .cells for the occupied ones, .errors() for the confusions, or .merge() for fewer classes."
+            )
+        table = np.zeros((self.k, columns), self.amount.dtype)
+        table[self.truth, self.pred] = self.amount
+        return table
+
+    def regroup(self, labels: Sequence[Label], target: Array | Sequence[int]) -> Counts:
+        """The same rows under other labels: class i becomes `labels[target[i]]`."""
+        k = len(labels)
+        move = np.append(np.asarray(target, np.int64), k)
+        (truth, pred), mass = collapse([move[self.truth], move[self.pred]], [k, k + 1], self.mass)
+        clusters = self.clusters
+        if clusters is not None:
+            clusters = cluster_cells(
+                clusters.ids[clusters.cluster], move[clusters.truth], move[clusters.pred], k, clusters.mass
+            )
+        positive = None if self.positive is None else labels[move[self.labels.index(self.positive)]]
+        return replace(
+            self,
+            labels=tuple(labels),
+            truth=truth,
+            pred=pred,
+            mass=mass,
+            positive=positive,
+            clusters=clusters,
+        )
+
+    def under(self, labels: Sequence[Label]) -> Counts:
+        """The same table laid out over `labels`, which hold all of its own."""
+        position = {label: index for index, label in enumerate(labels)}
+        return self.regroup(labels, [position[label] for label in self.labels])
+
+
+def cluster_cells(digests: Array, truth: Array, pred: Array, k: int, mass: Mass) -> Clusters:
+    ids, cluster = np.unique(digests, return_inverse=True)
+    (cluster, truth, pred), mass = collapse([cluster, truth, pred], [len(ids), k, k + 1], mass)
+    return Clusters(ids, cluster, truth, pred, mass)
+
+
+def arrange(found: Iterable[Label], declared: Sequence[Label] = ()) -> tuple[Label, ...]:
+    """The order of the classes: the declared ones, then the others sorted; 0/1 and booleans are always two."""
+    rest = set(found).difference(declared)
+    labels = [*declared, *label_rules.sort(rest)]
+    if len(labels) > limits.LABELS:
+        raise InputError(f"There are more than the limit of {limits.LABELS:,} distinct labels.")
+    if not all(type(label) is bool for label in labels if not isinstance(label, str)):
+        labels = [int(label) if type(label) is bool else label for label in labels]
+    return (label_rules.binary_pair(labels) if len(labels) == 1 else None) or tuple(labels)
+
+
+def shared_labels(parts: Sequence[Counts]) -> tuple[Label, ...]:
+    """One order for the classes of several tables. The first order that a user gave leads."""
+    declared: dict[Label, None] = {}
+    found: list[Label] = []
+    for part in parts:
+        if part.ordered:
+            declared.update(dict.fromkeys(part.labels))
+        elif label_rules.binary_pair(part.labels):
+            # A class that was only added to make the table 2x2 must not outlive it.
+            used = {*part.truth.tolist(), *part.pred.tolist()}
+            found += [x for i, x in enumerate(part.labels) if i in used or x == part.positive]
+        else:
+            found += part.labels
+    distinct = dict.fromkeys(part.labels for part in parts)
+    label_rules.refuse_mixed({f"matrix {i + 1}": labels for i, labels in enumerate(distinct)})
+    return arrange(found, list(declared))
+
+
+def add(parts: Sequence[Counts]) -> Counts:
+    """The table of all the parts' rows together, matched by label."""
+    positives = {part.positive for part in parts} - {None}
+    if len(positives) > 1:
+        raise InputError(
+            f"These matrices have different positive classes ({listing(positives)}). "
+            "Give them the same one with .with_positive() before adding."
+        )
+    names: dict[Label, str] = {}
+    left_out: dict[str, int] = {}
+    for part in parts:
+        for label, name in part.names.items():
+            if names.setdefault(label, name) != name:
+                raise InputError(
+                    f"Class {quote(label)} is named {quote(names[label])} in one matrix and {quote(name)} "
+                    "in another. Give both the same names= before adding."
+                )
+        for reason, rows in part.left_out.items():
+            left_out[reason] = left_out.get(reason, 0) + rows
+    labels = shared_labels(parts)
+    k, position = len(labels), {label: index for index, label in enumerate(labels)}
+    moves = [np.array([*(position.get(label, -1) for label in part.labels), k]) for part in parts]
+
+    def joined(tables: Sequence[Any]) -> tuple[Array, Array, Mass]:
+        pairs = [(move, table) for move, table in zip(moves, tables, strict=True) if table is not None]
+        truth = np.concatenate([move[table.truth] for move, table in pairs])
+        pred = np.concatenate([move[table.pred] for move, table in pairs])
+        return truth, pred, Mass.join([table.mass for _, table in pairs])
+
+    truth, pred, mass = joined(parts)
+    check_total(mass.rows)
+    (truth, pred), mass = collapse([truth, pred], [k, k + 1], mass)
+    clusters = None
+    if split := [part.clusters for part in parts if part.clusters is not None]:
+        if any(part.clusters is None and part.rows for part in parts):
+            raise InputError(
+                "Only some of these matrices were counted with cluster=. Count all of them alike."
+            )
+        digests = np.concatenate([part.ids[part.cluster] for part in split])
+        split_truth, split_pred, split_mass = joined([part.clusters for part in parts])
+        clusters = cluster_cells(digests, split_truth, split_pred, k, split_mass)
+    notes = tuple({repr(note): note for part in parts for note in part.notes}.values())
+    ordered = any(part.ordered for part in parts)
+    return Counts(
+        labels, truth, pred, mass, next(iter(positives), None), ordered, names, left_out, notes, clusters
+    )
+
+
+def check_total(rows: Array) -> None:
+    """Refuse totals that float64, in which cells are summed, would no longer hold exactly."""
+    if rows.sum(dtype=float) >= limits.TOTAL_COUNT:
+        raise InputError(f"The counts add up to more than the limit of {limits.TOTAL_COUNT:,} rows.")

@@ -1,0 +1,94 @@
+"""The value of a metric: for each class, averaged, or for the whole matrix."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..counts import Array, Counts
+from ..errors import InputError, listing
+from . import formula
+from .catalogue import Query, term
+from .cells import QUANTITIES, Cells, Margins
+
+
+def class_lookup(margins: Margins, beta: float | None = None, averaging: bool = False) -> formula.Lookup:
+    """What the names in a class's formula are worth."""
+
+    def lookup(name: str) -> Any:
+        meaning = term(name)
+        if isinstance(meaning, Query):
+            return per_class(meaning, margins, averaging)
+        if meaning == "beta":
+            return np.float64(beta)
+        return sum(margins) if meaning == "N" else getattr(margins, meaning)
+
+    return lookup
+
+
+def overall_lookup(cells: Cells) -> formula.Lookup:
+    """What the names in a whole-matrix formula are worth."""
+
+    def lookup(name: str) -> Any:
+        meaning = term(name)
+        return evaluate(meaning, cells) if isinstance(meaning, Query) else QUANTITIES[meaning](cells)
+
+    return lookup
+
+
+def _compute(text: str | None, lookup: formula.Lookup) -> Array:
+    assert text is not None
+    with np.errstate(all="ignore"):
+        values = formula.compute(formula.parse(text), lookup)
+    return np.where(np.isinf(values), np.nan, values)
+
+
+def per_class(query: Query, margins: Margins, averaging: bool = False) -> Array:
+    """The metric for every class in `margins`. Within an average, a class never predicted gets no free pass."""
+    values = _compute(query.metric.formula, class_lookup(margins, query.beta, averaging))
+    if averaging and query.metric.unpredicted is not None:
+        values = np.where(margins.TP + margins.FP == 0, query.metric.unpredicted, values)
+    return values
+
+
+def average(query: Query, margins: Margins) -> Array:
+    """The query's average over all the classes in `margins`."""
+    if query.average == "micro":
+        return per_class(query, margins.pooled(), averaging=True)
+    values = per_class(query, margins, averaging=True)
+    if query.average == "macro":
+        return formula.divide(values.sum(-1), np.float64(values.shape[-1]))
+    support = margins.TP + margins.FN
+    return formula.divide(np.where(support > 0, values * support, 0.0).sum(-1), support.sum(-1))
+
+
+def evaluate(query: Query, cells: Cells, index: int | None = None) -> Array:
+    """The query over the leading axes of `cells`. `index` is its class, from `class_index`."""
+    if query.per_class:
+        return per_class(query, cells.margins.take(index))
+    if query.average:
+        return average(query, cells.margins.take(cells.classes))
+    return _compute(query.metric.overall, overall_lookup(cells))
+
+
+def positive_index(counts: Counts, what: str) -> int:
+    """Where the positive class is, for something that cannot do without one."""
+    index = counts.positive_index
+    if index is None:
+        raise InputError(
+            f"{what} depends on which class is positive, and that is never guessed. Pass positive= one of "
+            f"{listing(counts.labels)}, or ask for one class or an average, as in 'recall[CLASS]' or 'macro_f1'."
+        )
+    return index
+
+
+def class_index(query: Query, counts: Counts) -> int | None:
+    """The class that the query is about, or None where it is about all of them."""
+    if not query.per_class:
+        return None
+    return positive_index(counts, query.name) if query.label is None else counts.locate(query.label)
+
+
+def value(query: Query, counts: Counts, cells: Cells | None = None) -> float:
+    return float(evaluate(query, cells or Cells.of(counts), class_index(query, counts)))

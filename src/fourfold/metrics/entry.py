@@ -1,0 +1,25 @@
+"""What the catalogue knows about one metric."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A metric, written once.
+
+    `formula` is for one class against the rest. It may name TP, FN, FP, TN, UN, N, beta and other metrics.
+    `overall` is for the whole matrix. It may name the quantities in `cells`, other whole-matrix metrics and
+    averages such as macro_recall. A metric has either or both; with two classes, both give the same value.
+    `unpredicted` stands in, within averages, for the undefined value of a class that is never predicted.
+    """
+
+    name: str
+    formula: str | None = None
+    overall: str | None = None
+    aliases: tuple[str, ...] = ()
+    range: tuple[float, float] = (0.0, 1.0)
+    better: str | None = "higher"
+    unpredicted: float | None = None
+    source: str = ""

@@ -1,0 +1,1 @@
+"""Arrays, frames, files and engines, each reduced in one pass to counts."""

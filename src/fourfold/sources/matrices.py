@@ -1,0 +1,114 @@
+"""Truth and predictions, from any source, to the counts of a confusion matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..counts import Array, Counts, Mass, Note, cluster_cells, collapse
+from ..errors import InputError
+from .classes import Classes, Options, classify, clean_values
+from .columns import Coded
+from .opening import Bound
+from .pairs import count_pairs
+from .table import Arrays
+from .tally import Tally, tally
+
+PLAIN = Options()
+
+
+class Joint(NamedTuple):
+    """A cleaned tally of the truth, one or more models, and any further keys, entry by entry.
+
+    `extra` holds the raw further keys (groups, say), and `digests` each entry's cluster.
+    """
+
+    classes: Classes
+    mass: Mass
+    extra: Mapping[str, Coded]
+    digests: Array | None
+    notes: tuple[Note, ...]
+    text: bool
+
+    def counts(self, model: int = 0, entries: Any = slice(None)) -> Counts:
+        """One model's matrix, over all the entries or some. Labels are shared by all models and entries."""
+        c = self.classes
+        k, truth, pred, mass = (
+            len(c.labels),
+            c.sides[0][entries],
+            c.sides[model + 1][entries],
+            self.mass.take(entries),
+        )
+        clusters = (
+            None if self.digests is None else cluster_cells(self.digests[entries], truth, pred, k, mass)
+        )
+        (truth, pred), mass = collapse([truth, pred], [k, k + 1], mass)
+        return Counts(
+            c.labels, truth, pred, mass, c.positive, c.ordered, c.names, c.left_out, self.notes, clusters
+        )
+
+
+def count_joint(bound: Bound, sides: Sequence[str], options: Options, extra: Sequence[str] = ()) -> Joint:
+    """Count the label roles in `sides` (truth first) with the `extra` roles and any `cluster`, in one pass."""
+    table = bound.table
+    roles = [*sides, *extra, *(["cluster"] if "cluster" in bound.names else [])]
+    total = _fast_tally(bound, roles) or tally(bound.read(roles), roles, labels=sides)
+    keys = dict(zip(roles, total.keys, strict=True))
+    classes = classify({role: keys[role] for role in sides}, total.mass.rows, options, table.text)
+    classes = classes._replace(left_out={**table.left_out, **classes.left_out})
+    kept = classes.kept
+    digests = digest(keys["cluster"][kept], table.text) if "cluster" in keys else None
+    further = {role: keys[role][kept] for role in extra}
+    return Joint(classes, total.mass.take(kept), further, digests, tuple(table.notes), table.text)
+
+
+def count_plain(truth: Any, pred: Any) -> Counts | None:
+    """The counts of two integer arrays that no option touches, without the general path's overhead."""
+    table = count_pairs(truth, pred)
+    if table is None:
+        return None
+    t, p = table.nonzero()
+    mass = Mass(table[t, p].astype(np.int64, copy=False))
+    if len(table) == 2:
+        return Counts((False, True) if truth.dtype.kind == pred.dtype.kind == "b" else (0, 1), t, p, mass)
+    used = np.zeros(len(table), bool)
+    used[t] = used[p] = True
+    labels = used.nonzero()[0]
+    if len(labels) > 0.95 * len(truth) >= 47:
+        return None  # possibly ids, which the general path looks into
+    if labels[-1] >= len(labels):
+        t, p = labels.searchsorted(t), labels.searchsorted(p)
+    return Counts(tuple(labels.tolist()), t, p, mass)
+
+
+def _fast_tally(bound: Bound, roles: Sequence[str]) -> Tally | None:
+    if not isinstance(bound.table, Arrays) or len(bound.names) != 2 or len(roles) != 2:
+        return None
+    columns = [bound.table.held[bound.names[role]] for role in roles]
+    table = count_pairs(*(column.codes if isinstance(column, Coded) else column for column in columns))
+    if table is None:
+        return None
+    cells = table.nonzero()
+    keys = []
+    for column, codes in zip(columns, cells, strict=True):
+        if isinstance(column, Coded):
+            keys.append(Coded(column.values, codes, column.ordered))
+        else:
+            keys.append(
+                Coded(np.array([False, True]) if column.dtype == bool else np.arange(len(table)), codes)
+            )
+    return Tally(keys, Mass(table[cells].astype(np.int64)))
+
+
+def digest(key: Coded, text: bool) -> Array:
+    """A 64-bit digest of each entry's cluster id: the same in every shard, and not the id itself."""
+    (values,) = clean_values([key], text)
+    if np.array([value is None for value in values])[key.codes].any():
+        raise InputError(
+            "cluster has empty values. Give every row a cluster; a row on its own can have its own id."
+        )
+    spelt = (repr(int(value) if isinstance(value, bool) else value).encode() for value in values)
+    return np.frombuffer(b"".join(blake2b(word, digest_size=8).digest() for word in spelt), "<u8")[key.codes]
