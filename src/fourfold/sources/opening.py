@@ -2,11 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .columns import Column, as_column
-from .table import Arrays, Batch, Table, blocks
+from ..errors import InputError, quote
+from .columns import library
+from .frames import Batches, as_frame
+from .table import Arrays, Batch, Table
+
+
+class _Guess:
+    def __repr__(self) -> str:
+        return "GUESS"
+
+
+GUESS: Any = _Guess()
+"""For the truth or the predictions: find the column by its usual names."""
 
 
 class Bound(NamedTuple):
@@ -22,26 +34,87 @@ class Bound(NamedTuple):
         )
 
 
-def bind(roles: Mapping[str, Any], data: Any) -> Bound:
+def bind(
+    roles: Mapping[str, Any], data: Any, *, encoding: str | None = None, sheet: Any = None, id: Any = None
+) -> Bound:
     """Each role's column. Without `data` the values are the columns; with it they are names. None is absent."""
     given = {role: value for role, value in roles.items() if value is not None}
     if data is None:
+        for role, value in given.items():
+            if value is GUESS:
+                raise InputError(f"{role} is missing. Pass one label a row, or a frame or file as data=.")
+        if id is not None:
+            raise InputError("id= names the column on which two files are joined, so it needs data=.")
         return Bound(Arrays(given), {role: role for role in given})
-    table = open_table(data)
-    return Bound(table, {role: table.column(name, role) for role, name in given.items()})
+    from .casting import cast
+
+    names = [name for name in (*given.values(), id) if isinstance(name, str)]
+    table = open_table(data, encoding=encoding, sheet=sheet, expected=names)
+    return Bound(*cast(table, {role: None if name is GUESS else name for role, name in given.items()}, id))
 
 
-class Frame(Table):
-    def __init__(self, frame: Any) -> None:
-        super().__init__()
-        self.frame = frame
-        self.columns = list(
-            frame.keys() if hasattr(frame, "keys") else getattr(frame, "column_names", frame.columns)
-        )
+def open_table(
+    data: Any, *, encoding: str | None = None, sheet: Any = None, expected: Sequence[str] = ()
+) -> Table:
+    """Whatever `data=` takes, as a table. `expected` column names help to find a file's header and sheet."""
+    if isinstance(data, Table):
+        return data
+    if library(data) == "narwhals":
+        data = data.to_native()
+    if _is_lazy(data):
+        from .engines import Engine
 
-    def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
-        return blocks([as_column(self.frame[name], str(name)) for name in names])
+        return Engine(data)
+    many = isinstance(data, list | tuple) and data and any(map(_is_file, data[:2]))
+    if many or _is_file(data):
+        from .files.formats import open_file
+        from .stacking import Stack
+
+        parts = [
+            open_file(item, encoding, sheet, expected) if _is_file(item) else open_table(item)
+            for item in (data if many else [data])
+        ]
+        return parts[0] if len(parts) == 1 else Stack(parts)
+    if (frame := as_frame(data)) is not None:
+        return frame
+    if library(data) == "pyarrow" and hasattr(data, "to_batches"):
+        return Batches(data.to_batches())
+    if isinstance(data, Iterable) and not isinstance(data, bytes) and not hasattr(data, "dtype"):
+        return Batches(data)
+    raise InputError(
+        f"data= takes a file, a frame, a dict of columns or an iterator of batches, not {quote(data)}."
+    )
 
 
-def open_table(data: Any) -> Table:
-    return data if isinstance(data, Table) else Frame(data)
+def _is_file(data: Any) -> bool:
+    return (
+        isinstance(data, str | os.PathLike)
+        or (hasattr(type(data), "read") and hasattr(data, "close"))
+        or (library(data) == "tempfile")
+    )
+
+
+def _is_lazy(data: Any) -> bool:
+    home = library(data)
+    if home == "polars":
+        return not hasattr(data, "shape") and hasattr(data, "collect")
+    return home in ("dask", "dask_expr", "pyspark", "duckdb", "_duckdb") and hasattr(type(data), "columns")
+
+
+def is_engine(table: Table) -> bool:
+    """Whether the rows are inside Dask, Spark, DuckDB or lazy Polars."""
+    return table.lazy
+
+
+def is_saved(path: Any) -> bool:
+    """Whether a file holds a saved result, as opposed to rows."""
+    from .files.formats import holds_result
+
+    return _is_file(path) and holds_result(path)
+
+
+def read_bytes(path: Any) -> bytes:
+    """All of a file or of standard input, unpacked, even after `is_saved` has looked into it."""
+    from .files.streams import Source
+
+    return Source(path).whole()

@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..counts import Mass, Note
 from ..errors import InputError, listing, quote, suggestion
-from .columns import Column, as_column, library
+from .columns import Column, as_column, encode, library
 from .numbers import Place, as_mass
 
 BLOCK = 1 << 18
+SAMPLE = 200
+INDEX = "index"
+"""The name of a saved pandas index or of R's row names, which have none in the file."""
 
 
 class Batch(NamedTuple):
@@ -28,10 +34,15 @@ class Table:
 
     `text` says that cells are untyped text, so that '1' is the number 1. `notes` and `left_out` are what
     the reader should be told about the source, and are complete once it has been read to the end.
+    `hidden` columns, such as a saved index, can be asked for by name but are no part of the data.
     """
 
     columns: Sequence[Any] = ()
+    hidden: Sequence[Any] = ()
+    paths: Sequence[Path] = ()
+    name = "the data"
     text = False
+    lazy = False
 
     def __init__(self) -> None:
         self.notes: list[Note] = []
@@ -45,23 +56,47 @@ class Table:
         """Words for where a row is, counting from 0 over all that `slices` gave."""
         return f"row {row + 1:,} (index {row})"
 
-    def column(self, name: Any, role: str) -> Any:
+    def peek(self, name: Any) -> Sequence[Any]:
+        """A column's first few values, where they are cheap to get."""
+        first = next(iter(self.slices([name])), None)
+        try:
+            return [] if first is None else encode(first[0][:SAMPLE]).decode().tolist()
+        except InputError:  # a column of lists
+            return []
+
+    def readings(self) -> Sequence[Table]:
+        """Every way to read a source whose rows are open to doubt, the likeliest first."""
+        return [self]
+
+    def find(self, name: Any) -> Any:
         """The column that `name` stands for: itself, or the only one that differs in case and spaces."""
-        if not isinstance(name, str | int | np.integer):
+        for among in (self.columns, self.hidden):
+            found = [column for column in among if column == name]
+            found = found or [column for column in among if fold(column) == fold(name)]
+            if len(found) > 1:
+                raise InputError(
+                    f"More than one column of {self.name} is named {quote(name)}. Rename all but one."
+                )
+            if found:
+                return found[0]
+        return None
+
+    def column(self, name: Any, role: str) -> Any:
+        """As `find`, but a name that is not there is refused."""
+        if not isinstance(name, str | int | np.integer) and not (
+            isinstance(name, tuple) and name in [*self.columns, *self.hidden]
+        ):
             raise InputError(
                 f"With data=, {role} names a column, but it is {quote(name)}. Add it to the data."
             )
-        found = [column for column in self.columns if column == name]
-        folded = str(name).strip().casefold()
-        found = found or [column for column in self.columns if str(column).strip().casefold() == folded]
-        if len(found) > 1:
-            raise InputError(f"More than one column is named {quote(name)}. Rename all but one.")
-        if not found:
+        found = self.find(name)
+        if found is None:
             raise InputError(
-                f"There is no column {quote(name)} for {role}. The columns are {listing(self.columns, 20)}."
+                f"There is no column {quote(name)} for {role} in {self.name}. "
+                f"The columns are {listing(self.columns, 20)}."
                 + suggestion(str(name), map(str, self.columns))
             )
-        return found[0]
+        return found
 
     def read(self, names: Sequence[Any], count: Any = None, weight: Any = None) -> Iterator[Batch]:
         """The named columns with each entry's mass. Entries of no mass are still there."""
@@ -97,6 +132,16 @@ class Arrays(Table):
 
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         return blocks([self.held[name] for name in names])
+
+
+def fold(name: Any) -> str:
+    """A column's name without what people do not see as a difference."""
+    return unicodedata.normalize("NFC", str(name)).strip().casefold()
+
+
+def is_saved_index(name: Any) -> bool:
+    """Whether this is what pandas and Arrow call an index that had no name."""
+    return isinstance(name, str) and re.fullmatch(r"Unnamed: 0(\.\d+)*|__index_level_\d+__", name) is not None
 
 
 def blocks(columns: Sequence[Column]) -> Iterator[Sequence[Column]]:

@@ -1,0 +1,136 @@
+"""Which column holds the truth and which the predictions, by the names that people give them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+from ..errors import InputError, listing, quote
+from .table import Table
+
+SURE, LIKELY, VAGUE = 3, 2, 1
+"""How well a name says its role: 'y_true', then 'true_species' or 'label', then 'category'."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# These name a role whatever else the name holds.
+_STRONG = {
+    "truth": _set(
+        "true truth truths actual actuals gold groundtruth gt 實際 实际 真實 真实 真值 正解 金標 金标"
+    ),
+    "pred": _set("pred preds predict predicted prediction predictions yhat 預測 预测 予測"),
+}
+# These do only alone or beside a filler: 'expected_label', but not 'expected_cost'.
+_PLAIN = {
+    "truth": _set("obs observed reference references expected real golden ground 觀察 观察 觀測 观测"),
+    "pred": _set("hat estimate estimated guess guessed inferred 推論 推理 預估 预估 判定"),
+}
+# These do only beside a filler: 'y_test' and 'correct_answer', but not 'test' or 'correct'.
+_BESIDE = {
+    "truth": _set("test val valid correct human ref 正確 正确 標準 标准 人工"),
+    "pred": _set("model llm classifier 模型"),
+}
+_LABEL = _set("label labels target targets y 標籤 标签 標簽 標註 标注 目標 目标")
+_CLASS = _set("class classes category outcome answer 類別 类别 分類 分类 答案")
+_OUTPUT = _set("output outputs response 輸出 输出")
+_FILLER = _LABEL | _CLASS | _OUTPUT | _set("value values name id idx standard tag result 值 結果 结果 的")
+_NEVER = _set(
+    "prob probs proba probas probability probabilities score scores conf confidence logit logits logprob is "
+    "time timestamp date latency count error match matches length 機率 概率 几率 分數 分数 得分 信心 置信 時間 时间 是否"
+)
+_ID = _set(
+    "id ids uid uuid guid idx index row rowid key filename file path image img 編號 编号 序號 序号 檔名 文件名"
+)
+_KNOWN = _FILLER.union(_NEVER, _ID, *_STRONG.values(), *_PLAIN.values(), *_BESIDE.values())
+# Chinese has no spaces to split at, so its known words are picked out.
+_WORD = re.compile(
+    "|".join([*sorted((w for w in _KNOWN if not w.isascii()), key=len, reverse=True), r"[a-z]+|\d+|[^\W_]"])
+)
+_GLUED = re.compile(r"^(y|true|pred|predicted|actual|gold)(true|pred|test|label|class)$")
+_SCORE = re.compile(r"[+-]?(0?[.,]\d+|\d+[.,]\d{3,}|[\d.,]+e-\d+|[\d.,]+ ?%)", re.IGNORECASE)
+
+
+def words(name: Any) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", str(name)[:80]))
+    return [part for word in _WORD.findall(spaced.lower()) for part in _GLUED.sub(r"\1 \2", word).split()]
+
+
+def rank(name: Any, role: str) -> int:
+    """How well `name` says `role`, or 0."""
+    found = set(words(name))
+    other = "pred" if role == "truth" else "truth"
+    if not found or len(found) > 5 or found & (_NEVER | _STRONG[other]):
+        return 0
+    rest = found - _FILLER
+    own = _STRONG[role] | _PLAIN[role]
+    if rest & own:
+        if rest <= own | (_BESIDE[role] - {"correct"}):
+            return SURE
+        return LIKELY if rest & _STRONG[role] and not rest & _set("correct positive negative") else 0
+    if rest:
+        return SURE if rest <= _BESIDE[role] and found & (_LABEL | _CLASS | _OUTPUT) else 0
+    if role == "pred":
+        return VAGUE if found & _OUTPUT else 0
+    if found & _OUTPUT:
+        return 0
+    # 'label_name' and 'label_id' are second to a plain 'label'.
+    return LIKELY if found <= _LABEL | _CLASS and found & _LABEL else int(bool(found & (_LABEL | _CLASS)))
+
+
+def is_role(name: Any) -> bool:
+    return bool(rank(name, "truth") or rank(name, "pred"))
+
+
+def is_id(name: Any) -> bool:
+    """Whether the name is one that people give a row's id."""
+    found = words(name)
+    return bool(found) and (found[-1] in _ID or found == ["file", "name"]) and not is_role(name)
+
+
+def is_score(name: Any) -> bool:
+    return not _NEVER.isdisjoint(words(name))
+
+
+def holds_scores(values: Sequence[Any]) -> bool:
+    """Whether most of the distinct values are fractions. Text such as '1.10' can be a class."""
+    distinct = {value for value in values if value == value and value not in (None, "")}
+    fractions = sum(
+        not value.is_integer() if isinstance(value, float) else bool(_SCORE.fullmatch(str(value).strip()))
+        for value in distinct
+    )
+    return 2 * fractions > len(distinct)
+
+
+def guess(table: Table, role: str) -> Any:
+    """The column that plays `role` ("truth" or "pred"), or None. Several as likely are refused."""
+    ranks = {name: found for name in table.columns if (found := rank(name, role))}
+    ranks = {name: found for name, found in ranks.items() if not holds_scores(table.peek(name))}
+    best = [name for name, found in ranks.items() if found == max(ranks.values())]
+    if len(best) > 1:
+        raise InputError(
+            f"More than one column of {table.name} could be {_MEANING[role]}: {listing(best)}. "
+            f"Name one with {role}=. The columns are {listing(table.columns, 20)}."
+        )
+    return best[0] if best else None
+
+
+_MEANING = {"truth": "the true labels", "pred": "the predictions"}
+
+
+def not_found(table: Table, roles: Sequence[str]) -> InputError:
+    """The refusal for roles that no column's name gives away."""
+    scores = [name for name in table.columns if rank(name, "pred")] if "pred" in roles else []
+    return InputError(
+        f"It is unclear which column of {table.name} holds {' and which '.join(map(_MEANING.__getitem__, roles))}. "
+        f"The columns are {listing(table.columns, 20)}. Choose with {' and '.join(f'{role}=' for role in roles)}."
+        + (
+            f" {quote(scores[0])} holds fractions, which look like scores: pass it as score=."
+            if scores
+            else ""
+        )
+    )
