@@ -95,6 +95,7 @@ class Counts:
 
     `truth` and `pred` index `labels`; a `pred` of `len(labels)` is the column for rows with no prediction.
     `ordered` says that the user gave the order. `left_out` counts rows by the reason they are in no cell.
+    `fixed_mix` says that the classes were reweighted to given shares, which therefore do not vary.
     """
 
     labels: tuple[Label, ...]
@@ -107,6 +108,7 @@ class Counts:
     left_out: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     clusters: Clusters | None = None
+    fixed_mix: bool = False
 
     @property
     def k(self) -> int:
@@ -186,6 +188,10 @@ class Counts:
             clusters=clusters,
         )
 
+    def against_rest(self, index: int) -> Counts:
+        """Two classes: 1 is the class at `index`, and 0 is all the others."""
+        return replace(self, positive=None, names={}).regroup((0, 1), np.arange(self.k) == index)
+
     def under(self, labels: Sequence[Label]) -> Counts:
         """The same table laid out over `labels`, which hold all of its own."""
         position = {label: index for index, label in enumerate(labels)}
@@ -229,6 +235,8 @@ def shared_labels(parts: Sequence[Counts]) -> tuple[Label, ...]:
 
 def add(parts: Sequence[Counts]) -> Counts:
     """The table of all the parts' rows together, matched by label."""
+    if any(part.fixed_mix for part in parts):
+        raise InputError("A matrix at another prevalence cannot be added. Add first, then set the prevalence.")
     positives = {part.positive for part in parts} - {None}
     if len(positives) > 1:
         raise InputError(

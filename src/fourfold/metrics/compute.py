@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..counts import Array, Counts
-from ..errors import InputError, listing
+from ..errors import InputError, listing, one_of, warn
 from . import formula
 from .catalogue import Query, term
 from .cells import QUANTITIES, Cells, Margins
@@ -85,6 +85,11 @@ def positive_index(counts: Counts, what: str) -> int:
 
 def class_index(query: Query, counts: Counts) -> int | None:
     """The class that the query is about, or None where it is about all of them."""
+    if query.metric.ordinal and not counts.ordered and counts.k > 2 and isinstance(counts.labels[-1], str):
+        warn(
+            f"{query.name} depends on the order of the classes, and these are in alphabetical order "
+            f"({listing(counts.labels)}). Give their real order with labels=."
+        )
     if not query.per_class:
         return None
     return positive_index(counts, query.name) if query.label is None else counts.locate(query.label)
@@ -92,3 +97,10 @@ def class_index(query: Query, counts: Counts) -> int | None:
 
 def value(query: Query, counts: Counts, cells: Cells | None = None) -> float:
     return float(evaluate(query, cells or Cells.of(counts), class_index(query, counts)))
+
+
+def shares(table: Array, of: str) -> Array:
+    """A dense table as shares of its rows ("truth"), columns ("pred") or total ("all"). An empty one is NaN."""
+    one_of("normalize", of, ("truth", "true", "pred", "all"))
+    axis = {"pred": 0, "all": None}.get(of, 1)
+    return formula.divide(table, table.sum(axis, keepdims=True))

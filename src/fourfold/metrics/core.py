@@ -91,6 +91,7 @@ CORE = (
         overall="1 - distance / chance_distance",
         aliases=("kappa_linear", "linear_weighted_kappa"),
         range=_SIGNED,
+        ordinal=True,
         source="Cohen 1968",
     ),
     Metric(
@@ -98,6 +99,7 @@ CORE = (
         overall="1 - squared_distance / chance_squared_distance",
         aliases=("kappa_quadratic", "quadratic_weighted_kappa", "qwk"),
         range=_SIGNED,
+        ordinal=True,
         source="Cohen 1968",
     ),
     Metric("prevalence", "(TP + FN) / N", aliases=("base_rate",), better=None),

@@ -13,6 +13,7 @@ class Metric:
     `overall` is for the whole matrix. It may name the quantities in `cells`, other whole-matrix metrics and
     averages such as macro_recall. A metric has either or both; with two classes, both give the same value.
     `unpredicted` stands in, within averages, for the undefined value of a class that is never predicted.
+    `ordinal` says that the order of the classes matters.
     """
 
     name: str
@@ -22,4 +23,5 @@ class Metric:
     range: tuple[float, float] = (0.0, 1.0)
     better: str | None = "higher"
     unpredicted: float | None = None
+    ordinal: bool = False
     source: str = ""

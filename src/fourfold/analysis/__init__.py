@@ -1,0 +1,1 @@
+"""From counts to frozen records: intervals, findings, comparisons, thresholds and requirements."""

@@ -1,0 +1,238 @@
+"""An interval for any metric of a matrix. docs/intervals.md gives the methods and their coverage."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..counts import Array, Counts
+from ..errors import InputError, one_of
+from ..metrics.catalogue import Query, find
+from ..metrics.cells import Cells, Margins
+from ..metrics.compute import class_index, evaluate, per_class
+from ..metrics.formula import divide
+from . import binomial, draws
+from .shares import Share, as_share
+
+METHODS = ("auto", "wilson", "exact", "draws")
+BIAS, STRETCH = 2, 1
+
+
+class Estimate(NamedTuple):
+    """A value with its interval. All three are NaN where the value is undefined."""
+
+    value: Any
+    low: Any
+    high: Any
+
+
+UNDEFINED = Estimate(np.nan, np.nan, np.nan)
+
+
+class Estimator:
+    """The estimates of one matrix, sharing its margins and its draws.
+
+    `method` is for shares, which take Wilson's interval or the exact one; other metrics take draws.
+    """
+
+    def __init__(self, counts: Counts, level: float = 0.95, method: str = "auto") -> None:
+        one_of("method", method, METHODS)
+        self.counts, self.level, self.method = counts, binomial.check_level(level), method
+        self.cells = Cells.of(counts)
+
+    def estimate(self, query: Query) -> Estimate:
+        return self.estimates([query])[0]
+
+    def estimates(self, queries: Sequence[Query]) -> list[Estimate]:
+        found: dict[int, Estimate] = {}
+        to_draw: dict[int | None, dict[int, float]] = {}
+        for at, query in enumerate(queries):
+            index = class_index(query, self.counts)
+            value = float(evaluate(query, self.cells, index))
+            if np.isnan(value):
+                found[at] = UNDEFINED
+            elif (bounds := self._closed_form(query, index)) is not None:
+                found[at] = bounded(query, value, *bounds)
+            else:
+                to_draw.setdefault(index if self.counts.k != 2 else None, {})[at] = value
+        for index, values in to_draw.items():
+            # One class is drawn against the rest, so that it gets the whole prior and not a k-th of it.
+            source = self if index is None else Estimator(self.counts.against_rest(index), self.level)
+            chosen = [queries[at] for at in values]
+            places = [1 if index is not None else class_index(query, self.counts) for query in chosen]
+            for at, bounds in zip(values, source._drawn(chosen, places, list(values.values())), strict=True):
+                found[at] = bounded(queries[at], values[at], *bounds)
+        return [found[at] for at in range(len(queries))]
+
+    def by_class(self, query: Query) -> Estimate:
+        """The query for every class, as arrays."""
+        share = self._share(query)
+        if share is None:
+            labelled = [Query(query.metric, None, label, query.beta) for label in self.counts.labels]
+            return Estimate(*np.array(self.estimates(labelled)).T)
+        values = per_class(query, self.cells.margins)
+        low, high = (share.metric_at(end) for end in self._binomial(*self.trials(share)))
+        return Estimate(values, np.minimum(low, values), np.maximum(high, values))
+
+    def has_closed_form(self, query: Query) -> bool:
+        return self._closed_form(query, class_index(query, self.counts)) is not None
+
+    def trials(self, share: Share, pooled: bool = False) -> tuple[Array, Array]:
+        """Each class's share of hits, and the number of independent rows that it is worth."""
+
+        def split(margins: Margins) -> tuple[Any, Any]:
+            return share.split(margins.pooled() if pooled else margins)
+
+        hits, misses = split(self.cells.margins)
+        n = hits + misses
+        observed = divide(hits, n)
+        if self.counts.weighted:
+            n = binomial.effective_rows(hits, misses, *split(self._squares))
+        if self._units is not None:
+            drawn_hits, drawn_misses = (np.concatenate(side) for side in zip(*map(split, self._resampled), strict=True))
+            total = hits + misses
+            clusters = divide(total * total, (drawn_hits + drawn_misses).var(0))
+            variance = (drawn_hits * (1 - observed) - drawn_misses * observed).var(0)
+            variance = variance * np.fmax(clusters, 2) / np.fmax(clusters - 1, 1)
+            # With no miss (or no hit) nothing shows how alike a cluster's rows are: assume wholly.
+            worth = np.where((hits * misses > 0) & (clusters > 1.5), divide(hits * misses, variance), clusters)
+            n = np.fmax(np.fmin(n, worth) * binomial.student_factor(clusters, self.level), np.fmin(n, np.fmin(worth, 1)))
+        return observed, n
+
+    def share_of(self, query: Query, index: int | None) -> tuple[Share, float, float] | None:
+        """The query as a function of one binomial share, with that share and its rows, where it is one."""
+        if index is not None:
+            share = self._share(query)
+            return share and (share, *(float(part[index]) for part in self.trials(share)))  # type: ignore[return-value]
+        share = as_accuracy(query, self.cells)
+        if share is None or self.counts.fixed_mix or self.method == "draws":
+            return None
+        observed, n = self.trials(share, pooled=True)
+        return share, float(observed), float(n)
+
+    def _share(self, query: Query) -> Share | None:
+        share = None if self.method == "draws" else as_share(query)
+        return share if share and (share.within_class or not self.counts.fixed_mix) else None
+
+    def _closed_form(self, query: Query, index: int | None) -> tuple[float, float] | None:
+        if query.metric.name == "no_information_rate" and not self.counts.fixed_mix:
+            return self._largest_share()
+        if (found := self.share_of(query, index)) is None:
+            return None
+        low, high = found[0].metric_at(np.array(self._binomial(*found[1:])))
+        return float(low), float(high)
+
+    def _binomial(self, share: Any, n: Any) -> tuple[Array, Array]:
+        return (binomial.exact if self.method == "exact" else binomial.wilson)(share, n, self.level)
+
+    def _largest_share(self) -> tuple[float, float]:
+        """The largest class was picked for being largest, so its lower limit allows for all of them."""
+        share, classes = as_share(find("prevalence")), len(self.cells.classes)
+        assert share is not None
+        observed, n = (part[self.cells.support.argmax()] for part in self.trials(share))
+        low = binomial.wilson(observed, n, 1 - (1 - self.level) / classes)[0]
+        return float(low), float(self._binomial(observed, n)[1])
+
+    @cached_property
+    def _squares(self) -> Margins:
+        assert self.counts.mass.squares is not None
+        return Cells(self.counts.k, self.counts.truth, self.counts.pred, self.counts.mass.squares).margins
+
+    @cached_property
+    def _units(self) -> draws.Units | None:
+        counts, split = self.counts, self.counts.clusters
+        if split is None or not len(split.ids):
+            return None
+        width = counts.k + 1
+        cell = np.searchsorted(counts.truth * width + counts.pred, split.truth * width + split.pred)
+        return draws.Units(split.cluster, cell, split.mass.amount)
+
+    @cached_property
+    def _resampled(self) -> list[Margins]:
+        blocks = draws.draw(self.counts.mass, np.empty(0), self._units, 5 * self.counts.k)
+        return [self._cells(data).margins for data, _ in blocks]
+
+    def _cells(self, amount: Array, extra: tuple[Array, Array] | None = None) -> Cells:
+        counts = self.counts
+        truth, pred = counts.truth, counts.pred
+        if extra is not None:
+            truth, pred = np.append(truth, extra[0]), np.append(pred, extra[1])
+        cells = Cells(counts.k, truth, pred, amount, self.cells.classes)
+        if counts.fixed_mix:
+            scale = divide(self.cells.support, cells.support)[..., truth]
+            cells = Cells(counts.k, truth, pred, amount * scale, self.cells.classes)
+        return cells
+
+    def _tables(self) -> Iterator[tuple[Cells, Cells]]:
+        """Blocks of draws: of the data alone, and of the data with the prior."""
+        truth, pred, prior = draws.prior_cells(self._class_rows)
+        for data, extra in draws.draw(self.counts.mass, prior, self._units):
+            yield self._cells(data), self._cells(np.hstack([data, extra]), (truth, pred))
+
+    @cached_property
+    def _class_rows(self) -> Array:
+        return np.bincount(self.counts.truth, self.counts.mass.rows, self.counts.k)
+
+    def _drawn(
+        self, queries: Sequence[Query], places: Sequence[int | None], values: Sequence[float]
+    ) -> Iterator[tuple[float, float]]:
+        blocks = [
+            [[evaluate(query, cells, place) for query, place in zip(queries, places, strict=True)] for cells in pair]
+            for pair in self._tables()
+        ]
+        plain, smoothed = np.concatenate(blocks, axis=-1)
+        for query, value, alone, drawn in zip(queries, values, plain, smoothed, strict=True):
+            stretch = draws.cluster_stretch(self._units, self.level)
+            yield corrected(query, value, alone, drawn, stretch, self._class_rows[self.cells.classes], self.level)
+
+
+def corrected(
+    query: Query, value: float, plain: Array, drawn: Array, stretch: float, class_rows: Array, level: float
+) -> tuple[float, float]:
+    """The limits of the `drawn` values, put right for what small classes do to them.
+
+    A metric that is not linear in the cells is biased, and each draw repeats the bias. The `plain` draws,
+    which have no prior, measure it. It does not shrink as classes are added, while the interval does.
+    """
+    low, high = draws.limits(drawn, level)
+    if np.isnan(low):
+        return low, high
+    centre = float(np.median(drawn[np.isfinite(drawn)]))
+    shift = 0.0
+    if not query.per_class and len(class_rows) > 2 and np.isfinite(plain).all():
+        many = 1 - 2 / len(class_rows)
+        shift = BIAS * many * (float(plain.mean()) - value)
+        if query.average == "macro" or query.metric.name == "balanced_accuracy":
+            rows = max(len(class_rows) / float((1 / class_rows).sum()), 2.0)
+            stretch *= ((rows + 1) / (rows - 1)) ** (STRETCH * many / 2)
+    return centre - shift + (low - centre) * stretch, centre - shift + (high - centre) * stretch
+
+
+def as_accuracy(query: Query, cells: Cells) -> Share | None:
+    """For a whole-matrix query that is accuracy under another name, accuracy's share."""
+    name, pooled = query.metric.name, cells.margins.take(cells.classes).pooled()
+    # Micro averages differ from accuracy only by answers that are missing, or of a class that is never true.
+    closed = np.isclose(pooled.FP, pooled.FN, 1e-12, 0)
+    same = {
+        None: name == "accuracy",
+        "weighted": name == "recall",
+        "micro": name == "recall" or (name in ("precision", "f1", "fbeta") and closed),
+    }
+    return Share(find("recall"), ("TP",), ("FN",)) if same.get(query.average) else None
+
+
+def bounded(query: Query, value: float, low: float, high: float) -> Estimate:
+    """The interval widened to hold its value and cut to the metric's range."""
+    least, most = query.metric.range
+    return Estimate(value, max(min(low, value), min(least, value)), min(max(high, value), max(most, value)))
+
+
+def interval(counts: Counts, query: Query, level: float, method: str) -> tuple[float, float]:
+    estimator = Estimator(counts, level, method)
+    estimate = estimator.estimate(query)
+    if method in ("wilson", "exact") and not np.isnan(estimate.value) and not estimator.has_closed_form(query):
+        raise InputError(f"{query.name} is not a share of rows, so it has no {method} interval. Leave out method=.")
+    return estimate.low, estimate.high

@@ -1,0 +1,62 @@
+"""The options that every entry point shares."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any, TypedDict
+
+from ..errors import InputError, suggestion
+from ..sources.classes import Options
+from ..sources.opening import GUESS, Bound, bind
+
+
+class Shared(TypedDict, total=False):
+    """See `confusion_matrix` for what each means."""
+
+    data: Any
+    positive: Any
+    labels: Any
+    names: Any
+    ignore: Any
+    missing: str
+    count: Any
+    weight: Any
+    cluster: Any
+    id: Any
+    encoding: str | None
+    sheet: str | int | None
+
+
+_ELSEWHERE = {"sample_weight": "weight", "pos_label": "positive", "target_names": "names", "y_true": "truth"}
+
+
+def class_options(options: Shared) -> Options:
+    for name in options.keys() - Shared.__annotations__.keys():
+        known = {**_ELSEWHERE, "y_pred": "pred"}
+        hint = f" Here it is called {known[name]}=." if name in known else suggestion(name, Shared.__annotations__)
+        raise TypeError(f"There is no option {name}=.{hint}")
+    given: Mapping[str, Any] = options
+    chosen = {field.name: given[field.name] for field in fields(Options) if given.get(field.name) is not None}
+    if isinstance(chosen.get("names"), str) or hasattr(chosen.get("names"), "__fspath__"):
+        from ..sources.mappings import read_mapping
+
+        chosen["names"] = read_mapping(chosen["names"], options.get("encoding"))
+    return Options(**chosen)
+
+
+def or_guess(column: Any, role: str, options: Shared) -> Any:
+    """A column that was left out is looked for by its usual names, where there is data to look in."""
+    if column is not None:
+        return column
+    if options.get("data") is None:
+        raise InputError(f"{role} is missing. Pass truth and pred, or a frame or file as data=.")
+    return GUESS
+
+
+def prepare(roles: Mapping[str, Any], options: Shared) -> tuple[Bound, Options]:
+    """The source with each role's column, and the options that apply to its labels."""
+    chosen = class_options(options)
+    given: Mapping[str, Any] = options
+    roles = {**roles, **{role: given.get(role) for role in ("count", "weight", "cluster")}}
+    return bind(roles, given.get("data"), **{name: given.get(name) for name in ("encoding", "sheet", "id")}), chosen

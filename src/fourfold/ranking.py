@@ -1,0 +1,232 @@
+"""Scores as counts: each side's scores in order, from which every threshold's matrix follows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .counts import Array, Counts, Mass
+
+_THREADED = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Side:
+    """Numbers in ascending order, which may repeat. With no `mass`, each is one row.
+
+    `keys` holds further facts about each entry: its true "class", or its "cluster".
+    """
+
+    values: Array
+    mass: Mass | None = None
+    keys: Mapping[str, Array] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, values: Array, mass: Mass | None = None, keys: Mapping[str, Array] | None = None) -> Side:
+        """Sort the entries. Bare values need no argsort, which costs several times more."""
+        if mass is None and not keys:
+            return cls(np.sort(values))
+        order = np.argsort(values)
+        return cls(values[order], mass and mass.take(order), {name: key[order] for name, key in (keys or {}).items()})
+
+    @classmethod
+    def join(cls, parts: Sequence[Side]) -> Side:
+        parts = [part for part in parts if len(part.values)] or parts[:1]
+        mass = None if all(part.mass is None for part in parts) else Mass.join([part.masses for part in parts])
+        keys = {name: np.concatenate([part.keys[name] for part in parts]) for name in parts[0].keys}
+        return cls.of(np.concatenate([part.values for part in parts]), mass, keys)
+
+    @property
+    def masses(self) -> Mass:
+        return self.mass or Mass(np.ones(len(self.values), np.int64))
+
+    @cached_property
+    def total(self) -> float:
+        return float(len(self.values) if self.mass is None else self.mass.amount.sum())
+
+    @cached_property
+    def _from_top(self) -> Array:
+        assert self.mass is not None
+        return np.append(self.mass.amount[::-1].cumsum()[::-1], 0)
+
+    def tail(self, start: Array) -> Array:
+        """The amount in the entries from position `start` on."""
+        return len(self.values) - start if self.mass is None else self._from_top[start]
+
+    def at_least(self, cuts: Array) -> Array:
+        """The amount at or above each of the ascending `cuts`."""
+        return self.tail(positions(self.values, cuts))
+
+    def weighted_sum(self, values: Array) -> float:
+        """The sum over rows of something given for each entry."""
+        return float(values.sum(dtype=float) if self.mass is None else (values * self.mass.amount).sum())
+
+    def take(self, index: Any) -> Side:
+        keys = {name: key[index] for name, key in self.keys.items()}
+        return Side(self.values[index], self.mass and self.mass.take(index), keys)
+
+    def compact(self) -> Side:
+        """The same rows with one entry for each distinct value and keys, in a fixed order."""
+        side = self.take(np.lexsort([*self.keys.values(), self.values])) if self.keys else self
+        new = np.zeros(len(side.values), bool)
+        new[:1] = True
+        for column in (side.values, *side.keys.values()):
+            new[1:] |= column[1:] != column[:-1]
+        firsts = side.take(new)
+        return replace(firsts, mass=side.masses.sum_by(new.cumsum() - 1, len(firsts.values)))
+
+
+def positions(values: Array, cuts: Array, side: Any = "left") -> Array:
+    """`searchsorted` for ascending `cuts`, each block of which searches only the stretch that it spans."""
+    if len(cuts) <= 1 << 14:
+        return values.searchsorted(cuts, side)
+    step = 1 << 10
+    found = np.empty(len(cuts), np.int64)
+    starts = [*values.searchsorted(cuts[::step], side).tolist(), len(values)]
+    for block, at in enumerate(range(0, len(cuts), step)):
+        low, high = starts[block], starts[block + 1]
+        np.add(values[low:high].searchsorted(cuts[at : at + step], side), low, out=found[at : at + step])
+    return found
+
+
+class Steps(NamedTuple):
+    """The positives (`tp`) and negatives (`fp`) at or above each distinct score, from the highest down."""
+
+    thresholds: Array
+    tp: Array
+    fp: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """One column of scores, split by whether the row is of the class that the column scores."""
+
+    negative: Side
+    positive: Side
+
+    @classmethod
+    def of(
+        cls, scores: Array, positive: Array, mass: Mass | None = None, keys: Mapping[str, Array] | None = None
+    ) -> Ranking:
+        """From a score and a boolean for each row."""
+
+        def side(chosen: Array) -> Side:
+            if mass is None and not keys:
+                values = scores.compress(chosen)
+                values.sort()
+                return Side(values)
+            at = np.flatnonzero(chosen)
+            return Side.of(scores[at], mass and mass.take(at), {name: key[at] for name, key in (keys or {}).items()})
+
+        return cls(*both(side, ~positive, positive, len(scores) > _THREADED))
+
+    @classmethod
+    def join(cls, parts: Sequence[Ranking]) -> Ranking:
+        return cls(Side.join([part.negative for part in parts]), Side.join([part.positive for part in parts]))
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.negative, self.positive
+
+    @property
+    def span(self) -> tuple[float, float]:
+        ends = [float(side.values[end]) for side in self.sides if len(side.values) for end in (0, -1)]
+        return min(ends, default=0.0), max(ends, default=0.0)
+
+    @property
+    def probabilities(self) -> bool:
+        """Whether every score lies in 0 to 1."""
+        return self.span[0] >= 0 and self.span[1] <= 1
+
+    @cached_property
+    def steps(self) -> Steps:
+        merged = np.concatenate([self.negative.values, self.positive.values])
+        merged.sort()
+        new = np.ones(len(merged), bool)
+        np.not_equal(merged[1:], merged[:-1], out=new[1:])
+        cuts = merged if new.all() else merged[new]
+        fp, tp = both(lambda side: side.at_least(cuts), *self.sides, len(cuts) > _THREADED)
+        return Steps(cuts[::-1], tp[::-1], fp[::-1])
+
+
+def both(function: Any, first: Any, second: Any, threaded: bool) -> tuple[Any, Any]:
+    """The function of each argument; side by side for large ones, as NumPy sorts and searches without the GIL."""
+    if not threaded:
+        return function(first), function(second)
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(function, first)
+        ours = function(second)
+        return other.result(), ours
+
+
+def in_precision(threshold: float, scores: Array) -> Any:
+    """The threshold as the scores' own type, so that a float32 score of 0.7 reaches a threshold of 0.7."""
+    with np.errstate(over="ignore"):
+        return scores.dtype.type(threshold)
+
+
+def printed(threshold: Any) -> float:
+    """The shortest decimal that is the same threshold in the scores' precision."""
+    return float(str(threshold))
+
+
+def coarsen(values: Array, bits: int) -> Array:
+    """Each score moved down to the edge of its bin, keeping `bits` bits of its distance from 0 (or from 1).
+
+    Bins nest as `bits` falls, so the result does not depend on the order in which rows arrive.
+    """
+    near_one = (values > 0.5) & (values < 1)
+    fraction, exponent = np.frexp(np.where(near_one, values - 1, values).astype(float))
+    edges = np.ldexp(np.floor(fraction * 2.0**bits), exponent - bits)
+    return np.where(near_one, edges + 1, edges).astype(values.dtype)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Everything that score metrics need.
+
+    `counts` is the matrix of the predictions that the scores imply, and holds the labels. `columns` ranks
+    each scored class, by its index. With a column for every class, `rank` holds the true class's place in
+    each row (1 is first), and `confidence` the highest score, split by whether it was right.
+    `bits` is set where scores were binned; see `coarsen`.
+    """
+
+    counts: Counts
+    columns: Mapping[int, Ranking]
+    rank: Side | None = None
+    confidence: Ranking | None = None
+    sums_to_one: bool = True
+    bits: int | None = None
+
+    @property
+    def entries(self) -> int:
+        return sum(len(side.values) for ranking in self.columns.values() for side in ranking.sides)
+
+    def map(self, change: Any) -> Scores:
+        """The same with `change` applied to every side that holds scores."""
+
+        def changed(ranking: Ranking) -> Ranking:
+            return Ranking(*map(change, ranking.sides))
+
+        columns = {index: changed(ranking) for index, ranking in self.columns.items()}
+        return replace(self, columns=columns, confidence=self.confidence and changed(self.confidence))
+
+    def binned(self, bits: int) -> Scores:
+        return replace(self.map(lambda side: replace(side, values=coarsen(side.values, bits)).compact()), bits=bits)
+
+    def within(self, most: int) -> Scores:
+        """Compacted, and binned as finely as `most` entries allow."""
+        scores = self.map(Side.compact)
+        for bits in BITS:
+            if scores.entries > most and bits < (scores.bits or 99):
+                scores = scores.binned(bits)
+        return replace(scores, rank=self.rank and self.rank.compact())
+
+
+BITS = (40, 32, 24, 20, 18, 16, 14, 12, 10, 8, 6)
