@@ -65,13 +65,13 @@ def open_table(
         from .engines import Engine
 
         return Engine(data)
-    many = isinstance(data, list | tuple) and data and any(map(_is_file, data[:2]))
-    if many or _is_file(data):
+    many = isinstance(data, list | tuple) and data and any(map(is_file, data[:2]))
+    if many or is_file(data):
         from .files.formats import open_file
         from .stacking import Stack
 
         parts = [
-            open_file(item, encoding, sheet, expected) if _is_file(item) else open_table(item)
+            open_file(item, encoding, sheet, expected) if is_file(item) else open_table(item)
             for item in (data if many else [data])
         ]
         return parts[0] if len(parts) == 1 else Stack(parts)
@@ -86,7 +86,7 @@ def open_table(
     )
 
 
-def _is_file(data: Any) -> bool:
+def is_file(data: Any) -> bool:
     return (
         isinstance(data, str | os.PathLike)
         or (hasattr(type(data), "read") and hasattr(data, "close"))
@@ -110,7 +110,7 @@ def is_saved(path: Any) -> bool:
     """Whether a file holds a saved result, as opposed to rows."""
     from .files.formats import holds_result
 
-    return _is_file(path) and holds_result(path)
+    return is_file(path) and holds_result(path)
 
 
 def read_bytes(path: Any) -> bytes:

@@ -170,7 +170,7 @@ class Delimited(Grid):
                     block_size=len(data) + 1,
                     column_names=[str(at) for at in range(self.layout.width)],
                 ),
-                csv.ParseOptions(separator, newlines_in_values=True, ignore_empty_lines=not alone),
+                csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=not alone),
                 csv.ConvertOptions(
                     check_utf8=False,
                     include_columns=[str(at) for at in few],
