@@ -1,20 +1,163 @@
-"""Which column, of which file, plays each role."""
+"""Which column, of which file, plays each role, and whether several files add up or are joined."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
 from typing import Any
 
 from ..counts import Note
-from .guessing import guess, not_found
+from ..errors import InputError, listing
+from .frames import Batches
+from .guessing import SURE, guess, holds_scores, is_id, is_score, not_found, rank, words
+from .stacking import Stack
 from .table import Table
 
+Roles = Mapping[str, Any]
+"""The name that each role was given, or None for one that is to be guessed."""
 
-def cast(table: Table, roles: Mapping[str, Any], id: Any) -> tuple[Table, dict[str, Any]]:
-    names = {r: guess(table, r) if n is None else table.column(n, r) for r, n in roles.items()}
+_ANSWERS = {
+    "pred",
+    "preds",
+    "predicted",
+    "prediction",
+    "predictions",
+    "submission",
+    "output",
+    "outputs",
+    "預測",
+}
+_KEYS = {
+    "truth",
+    "true",
+    "gold",
+    "actual",
+    "solution",
+    "groundtruth",
+    "gt",
+    "reference",
+    "labels",
+    "test",
+    "真實",
+}
+
+
+def cast(table: Table, roles: Roles, id: Any) -> tuple[Table, dict[str, Any]]:
+    """The table to read, and its column for each role."""
+    parts = table.parts if isinstance(table, Stack) and not table.whole else [table]
+    partner = next((role for role in ("pred", *roles) if role in roles and role != "truth"), None)
+    if len(parts) > 1 and "truth" in roles and partner and (partner == "pred" or partner.startswith("score")):
+        sides = _sides(parts, roles, partner, id)
+        if sides is not None:
+            return _joined(sides, roles, partner, id)
+    names = {role: _find(table, role, name) for role, name in roles.items()}
     if missing := [role for role, name in names.items() if name is None]:
         raise not_found(table, missing)
-    table.notes += [
-        Note("column_taken", {"role": r, "column": names[r]}) for r, n in roles.items() if n is None
-    ]
+    if "pred" in names and names.get("truth") == names["pred"] and None in (roles["truth"], roles["pred"]):
+        raise not_found(table, [role for role in ("truth", "pred") if roles[role] is None])
+    if id is not None and not hasattr(table, "tables"):
+        _refuse_duplicates(table, id)
+    _say_taken(table, roles, names)
     return table, names
+
+
+def _find(table: Table, role: str, name: Any) -> Any:
+    if name is not None:
+        return table.column(name, role)
+    if isinstance(table, Batches) and list(table.columns[:2]) == [0, 1]:
+        return ("truth", "pred").index(role)
+    return guess(table, role)
+
+
+def _say_taken(table: Table, roles: Roles, names: Mapping[str, Any]) -> None:
+    for role, name in names.items():
+        if roles[role] is None and isinstance(name, str):
+            note = Note("column_taken", {"role": role, "column": name})
+            table.notes += [note] * (note not in table.notes)
+
+
+def _refuse_duplicates(table: Table, id: Any) -> None:
+    from .ids import Ids
+
+    name = table.column(id, "id")
+    if not table.lazy and not isinstance(table, Batches):
+        Ids([table], [name]).refuse_unfit(name)
+
+
+def _own(table: Table, role: str, name: Any) -> Any:
+    return guess(table, role) if name is None else table.find(name)
+
+
+def _sides(parts: Sequence[Table], roles: Roles, partner: str, id: Any) -> list[Table] | None:
+    """The table of the truth and that of the predictions, or None where the files add up."""
+    found = [(_own(part, "truth", roles["truth"]), _own(part, partner, roles[partner])) for part in parts]
+    whole = [None not in pair and pair[0] != pair[1] for pair in found]
+    if all(whole):
+        return None
+    if any(whole) and id is None:
+        lacking, complete = parts[whole.index(False)], parts[whole.index(True)]
+        raise InputError(
+            f"{complete.name} has both the truth and the predictions, but {lacking.name} does not: its columns "
+            f"are {listing(lacking.columns, 20)}. To add the files up, name their columns alike; to join "
+            "them, pass id=."
+        )
+    answers = [pair[1] is not None and pair[0] != pair[1] for pair in found]
+    if not any(answers) and len(parts) == 2:
+        return _by_order(parts, [pair[0] for pair in found], roles, partner, id)
+    if all(answers) or not any(answers):
+        return None  # the missing role is refused as in a single file
+    groups = [[part for part, x in zip(parts, answers, strict=True) if x == side] for side in (False, True)]
+    if id is None and len(parts) > 2:
+        raise InputError(
+            "More than two files can be joined only on a column. Pass id=, or compare() several models."
+        )
+    return [group[0] if len(group) == 1 else Stack(group) for group in groups]
+
+
+def _by_order(
+    parts: Sequence[Table], truths: Sequence[Any], roles: Roles, partner: str, id: Any
+) -> list[Table] | None:
+    """Two files whose columns do not say which holds the predictions: the first is the truth."""
+    sure = [name is not None and rank(name, "truth") == SURE for name in truths]
+    if roles["truth"] is not None and roles["truth"] != roles[partner]:
+        sure = [name is not None for name in truths]
+    if all(sure) and roles[partner] is None:
+        return None
+    said = [set(words(PurePath(part.name).name)) for part in parts]
+    backwards = said[0] & _ANSWERS and not said[1] & _ANSWERS and said[1] & _KEYS
+    return list(parts[::-1] if (sure[1] if any(sure) and not all(sure) else backwards) else parts)
+
+
+def _joined(sides: Sequence[Table], roles: Roles, partner: str, id: Any) -> tuple[Table, dict[str, Any]]:
+    from .joining import Joined, join
+
+    table = join(sides, id)
+    assert isinstance(table, Joined)
+    names = {}
+    for role, name in roles.items():
+        at = {"truth": 0, partner: 1}.get(role, int(role.startswith("score")))
+        side = table.tables[at]
+        if name is None:
+            names[role] = (at, _label_column(side, role, id))
+        elif role in ("truth", partner) or side.find(name) is not None:
+            names[role] = (at, side.column(name, role))
+        else:
+            names[role] = table.column(name, role)
+    _say_taken(table, roles, {role: name[1] for role, name in names.items()})
+    return table, names
+
+
+def _label_column(table: Table, role: str, id: Any) -> Any:
+    """The labels in a file that holds only one side: by their name, or as its only column that could be."""
+    found = guess(table, role)
+    if found is not None:
+        return found
+    key = None if id is None else table.find(id)
+    rest = [name for name in table.columns if name != key]
+    if len(rest) > 1:
+        rest = [x for x in rest if not is_id(x) and not is_score(x) and not holds_scores(table.peek(x))]
+    if role == "pred" and len(rest) > 1 and (label := guess(table, "truth")) is not None:
+        rest = [label]
+    if len(rest) != 1 or rank(rest[0], "pred" if role == "truth" else "truth") == SURE:
+        raise not_found(table, [role])
+    return rest[0]

@@ -18,6 +18,9 @@ from .columns import Column, arrow_valid, arrow_view, encode
 Place = Callable[[int], str]
 """Words for where a row of the current batch is, such as 'row 7'."""
 
+LARGEST = 1e150
+"""The bound on a weight, so that its square is finite."""
+
 # Groups of three digits, then perhaps decimals after the other mark: '1,234.5', '1.234,5', '1 234,5'.
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}")
@@ -160,8 +163,8 @@ def as_mass(count: Column | None, weight: Column | None, place: Place) -> Mass |
 
 def _checked(column: Column, role: str, place: Place) -> Array:
     values = as_numbers(column, role, place).astype(float, copy=False)
-    if len(values) and not (values.min() >= 0 and values.max() < 1e150):
-        row = int((~((values >= 0) & (values < 1e150))).argmax())
+    if len(values) and not (values.min() >= 0 and values.max() < LARGEST):
+        row = int((~((values >= 0) & (values < LARGEST))).argmax())
         found = "no value" if np.isnan(values[row]) else f"{values[row]:g}"
         raise InputError(
             f"{role} must be finite and not negative, but {place(row)} has {found}. Fix or drop that row."

@@ -47,7 +47,10 @@ def read_crosstab(source: Source, workbook: bool, sheet: Any) -> tuple[Crosstab,
 
 
 def from_rows(given: Iterable[Row], name: str, unit: str) -> Crosstab:
-    rows = _without_titles(_bounded(given, name))
+    rows = _bounded(given, name)
+    if all(len(cells) == 1 for _, cells in rows):  # aligned with spaces, as NumPy, R and pandas print
+        rows = [Row(line, cells[0].split()) for line, cells in rows]
+    rows = _without_titles(rows)
     numeric = [at for at, (_, cells) in enumerate(rows) if _is_body(cells)]
     if not numeric:
         raise InputError(
@@ -116,7 +119,8 @@ def _without_titles(rows: list[Row]) -> list[Row]:
         and firsts[words(text)[0]] <= 1
         and not _on_both_axes(text, rows)
     }
-    return [Row(line, ["" if cell in titles else cell for cell in cells]) for line, cells in rows]
+    blanked = (Row(line, ["" if cell in titles else cell for cell in cells]) for line, cells in rows)
+    return [row for row in blanked if any(row.cells)]
 
 
 def _on_both_axes(text: str, rows: Sequence[Row]) -> bool:

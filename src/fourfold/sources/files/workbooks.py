@@ -63,7 +63,7 @@ class Cells:
         self.uncomputed: dict[int, tuple[int, str]] = {}  # by column, the first formula with no saved value
         with self.source.guard("a workbook"):
             self._survey()
-            self.sheet = workbook.book.get_sheet_by_name(title)
+            self.sheet = workbook.book.get_sheet_by_name(title, load_merged_cells=True)
         self.left = (self.sheet.start or (0, 0))[1]
 
     def _survey(self) -> None:
