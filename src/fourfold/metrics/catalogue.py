@@ -2,33 +2,43 @@
 
 from __future__ import annotations
 
-import math
+import ast
 import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import accumulate
+from numbers import Real
 from typing import Any
 
+import numpy as np
+
+from .. import limits
 from ..errors import InputError, one_of, quote, suggestion
 from . import formula
-from .cells import QUANTITIES, Margins
+from .cells import CLASS_QUANTITIES, QUANTITIES, Margins
 from .core import CORE
-from .entry import Metric
+from .entry import ANY, Metric
+from .families import agreement, association, inference, information, rates, totals
+from .names import NAMED_AVERAGES, fold, refuse_misleading
 
-CATALOGUE: dict[str, Metric] = {metric.name: metric for metric in CORE}
+FAMILIES: dict[str, tuple[Metric, ...]] = {
+    "core": CORE,
+    "rates": rates.ENTRIES,
+    "agreement": agreement.ENTRIES,
+    "association": association.ENTRIES,
+    "information": information.ENTRIES,
+    "inference": inference.ENTRIES,
+    "totals": totals.ENTRIES,
+}
+CATALOGUE: dict[str, Metric] = {metric.name: metric for family in FAMILIES.values() for metric in family}
 AVERAGES = ("macro", "micro", "weighted")
 
-
-def _fold(name: str) -> str:
-    """A name without its case and separators. A final sign stays, as in LR-."""
-    return re.sub(r"(?<=\w)[\s_'’-]+(?=\w)", "", name.strip().casefold()).removesuffix("score") or name
-
-
 _SPELLINGS = {name: metric for metric in CATALOGUE.values() for name in (metric.name, *metric.aliases)}
-_BY_NAME = {_fold(name): metric for name, metric in _SPELLINGS.items()}
-_AVERAGED = re.compile(
-    r"(macro|micro|weighted|mean)(?:[\s_-]+(?:avg[\s_-]+)?|(?=\())(.+)|(.+?)[\s_-]+(macro|micro|weighted)",
-    re.I | re.S,
-)
+_BY_NAME = {fold(name): metric for name, metric in _SPELLINGS.items() if name.islower()}
+_NAMED_AVERAGES = {fold(name): meaning for name, meaning in NAMED_AVERAGES.items()}
+_AVERAGE = r"(macro[ _-]weighted|macro|micro|weighted|mean)"
+_AVERAGED = re.compile(rf"{_AVERAGE}[ _-]?(?:(?:avg|averaged?)[ _-])?(\w.*)|(.+?)[ _-]{_AVERAGE}", re.I)
+_BETAS = (1e-6, 1e6)
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,9 @@ class Query:
 
     @property
     def base(self) -> str:
-        return self.metric.name if self.beta is None else f"f{self.beta:g}"
+        return (
+            self.metric.name if self.beta is None else f"f{np.format_float_positional(self.beta, trim='-')}"
+        )
 
     @property
     def name(self) -> str:
@@ -68,9 +80,13 @@ def find(name: str, *, label: Any = None, average: str | None = None, beta: floa
     if not isinstance(name, str):
         raise InputError(f"A metric is named by text, such as 'recall' or 'macro_f1', not by {quote(name)}.")
     query = _read(name)
+    if beta is not None:
+        _check_beta(beta)
+        beta = float(beta)
     if average is not None:
         one_of("average", average, AVERAGES)
-    for option, value in (("label", label), ("average", average), ("beta", beta)):
+    given: dict[str, Any] = {"label": label, "average": average, "beta": beta}
+    for option, value in given.items():
         if value is not None:
             if getattr(query, option) not in (None, value):
                 raise InputError(
@@ -85,46 +101,71 @@ def find(name: str, *, label: Any = None, average: str | None = None, beta: floa
         )
     if (query.metric.name == "fbeta") != (query.beta is not None):
         raise InputError("beta= goes with 'fbeta' only, which needs it. You can also write 'f2' or 'f0.5'.")
-    if query.beta is not None and not (isinstance(query.beta, int | float) and 0 < query.beta < 1e100):
-        raise InputError(f"beta must be a number above 0, not {quote(query.beta)}.")
+    if query.metric.needs_cells and query.average == "micro":
+        raise InputError(f"{query.base} has no micro average, as its classes cannot be pooled. Use 'macro'.")
     return query
+
+
+def _check_beta(beta: Any) -> None:
+    if isinstance(beta, bool) or not isinstance(beta, Real) or not _BETAS[0] <= beta <= _BETAS[1]:  # type: ignore[operator]
+        shown = "a larger one" if isinstance(beta, int) and abs(beta) > 1e100 else quote(beta)
+        raise InputError(
+            f"beta must be a number above 0, from {_BETAS[0]:f} to {_BETAS[1]:,.0f}, not {shown}."
+        )
 
 
 @lru_cache(maxsize=1024)
 def _read(text: str) -> Query:
     name = text.strip()
-    if name.endswith("]") and "[" in name:
+    if name.endswith("]") and "[" in name and name not in _SPELLINGS:
         name, _, label = name[:-1].partition("[")
         quoted = len(label) > 1 and label[0] == label[-1] and label[0] in "'\""
         return replace(_read(name), label=label[1:-1] if quoted else label)
+    formula.check_length(name, spare=len("weighted()"))
     if query := _named(name):
         return query
-    if not re.search(r"[+*/()^]|\s-|-\s|^(?i:tp|fn|fp|tn)\b", name):
+    call = re.fullmatch(r"(?:(macro|micro|weighted)\s*)?\((.+)\)", name, re.S)
+    if call and min(accumulate((x == "(") - (x == ")") for x in call[2])) >= 0:
+        inner = _read(call[2])
+        if call[1] and inner.average:
+            raise InputError(f"{quote(name)} is an average of an average. Leave one out.")
+        return replace(inner, average=call[1] or inner.average)
+    if not _looks_like_formula(name):
+        formula.check_length(name)
         known = [
             *_SPELLINGS,
+            *NAMED_AVERAGES,
             *(f"{average}_{metric}" for average in AVERAGES for metric in ("f1", "precision", "recall")),
         ]
         raise InputError(
             f"There is no metric {quote(name)}.{suggestion(name, known)} `fourfold metrics` lists them."
         )
-    if name.endswith(")") and (call := re.fullmatch(r"(macro|micro|weighted)\s*(\(.+\))", name, re.S)):
-        return replace(_read(call[2]), average=call[1])
     return _own(name)
 
 
-def _named(name: str) -> Query | None:
+def _looks_like_formula(text: str) -> bool:
+    """A hyphen alone may be part of a misspelt name, so it is a minus only between numbers and metrics."""
+    if re.search(r"[+*/()^×÷−]|\s-|-\s|^(?i:tp|fn|fp|tn|un)\b", text):
+        return True
+    return "-" in text.strip() and all(re.fullmatch(r"[0-9.]*|N", x) or _named(x) for x in text.split("-"))
+
+
+def _named(name: str, averaged: bool = True) -> Query | None:
     """The catalogue's metric of this name, perhaps averaged."""
-    folded = _fold(name)
-    if folded in _BY_NAME:
-        return Query(_BY_NAME[folded])
-    if folded == "miou":
-        return Query(CATALOGUE["jaccard"], "macro")
-    if beta := re.fullmatch(r"f([1-9][0-9]{0,5}(?:\.[0-9]+)?|0[._]?[0-9]+)(?:[\s_-]*score)?", name, re.I):
-        return Query(CATALOGUE["fbeta"], beta=float(re.sub(r"^0[._]?", "0.", beta[1])))
-    if len(name) < 100 and (averaged := _AVERAGED.fullmatch(name)):
-        inner = _named(averaged[2] or averaged[3])
-        if inner and not inner.average:
-            return replace(inner, average=(averaged[1] or averaged[4]).lower().replace("mean", "macro"))
+    folded = fold(name)
+    if metric := _SPELLINGS.get(name) or _BY_NAME.get(folded):
+        return Query(metric)
+    refuse_misleading(name)
+    if number := re.fullmatch(r"f[_-]?([1-9][0-9]*(?:\.[0-9]+)?|0[._]?[0-9]+)(?:[\s_-]*score)?", name, re.I):
+        _check_beta(beta := float(re.sub(r"^0[._]?", "0.", number[1])))
+        return Query(CATALOGUE["fbeta"], beta=beta)
+    if averaged and folded in _NAMED_AVERAGES:
+        average, base = _NAMED_AVERAGES[folded]
+        return Query(CATALOGUE[base], average)
+    if averaged and (parts := _AVERAGED.fullmatch(name)) and (inner := _named(parts[2] or parts[3], False)):
+        return replace(
+            inner, average=re.split("[ _-]", parts[1] or parts[4])[-1].lower().replace("mean", "macro")
+        )
     return None
 
 
@@ -133,10 +174,10 @@ def term(name: str) -> str | Query:
     """What a name inside a formula stands for: a quantity, or another metric."""
     if name.upper() in (*Margins._fields, "N"):
         return name.upper()
-    if name in QUANTITIES or name == "beta":
+    if name in QUANTITIES or name in CLASS_QUANTITIES or name == "beta":
         return name
     if (query := _named(name)) and (query.metric.name != "fbeta" or query.beta):
-        return query
+        return find(name) if query.average else query
     raise InputError(
         f"A formula cannot use {quote(name)}.{suggestion(name, _SPELLINGS)} "
         "It may name TP, FN, FP, TN, N and the metrics that `fourfold metrics` lists."
@@ -145,24 +186,31 @@ def term(name: str) -> str | Query:
 
 def _own(text: str) -> Query:
     """A user's formula: for a class if anything in it is, else for the whole matrix."""
-    import ast
-
     tree = formula.parse(text)
     if isinstance(tree, ast.Name) and isinstance(named := term(tree.id), Query):
         return named
     terms = [term(name) for name in formula.names(tree)]
     if not terms or "beta" in terms:
         raise InputError(f"{quote(text)} must use TP, FN, FP, TN or a metric, and numbers for anything else.")
-    text = ast.unparse(tree)
-    per_class = any(x.per_class if isinstance(x, Query) else x in Margins._fields for x in terms)
-    whole = [
-        x
-        for x in terms
-        if (bool(x.average or not x.metric.formula) if isinstance(x, Query) else x != "N" and x in QUANTITIES)
-    ]
+    if len(tidy := ast.unparse(tree)) <= limits.FORMULA_CHARACTERS:
+        text = tidy
+    queries, quantities = [x for x in terms if isinstance(x, Query)], {x for x in terms if isinstance(x, str)}
+    per_class = any(x.per_class for x in queries) or bool(quantities - QUANTITIES.keys())
+    whole = any(x.average or not x.metric.formula for x in queries) or bool(
+        quantities - {"N"} & QUANTITIES.keys()
+    )
     if per_class and whole:
         raise InputError(
             f"{quote(text)} mixes one class's counts with figures of the whole matrix. Use one kind."
         )
-    forms = (text, None) if per_class else (None, text)
-    return Query(Metric(text, *forms, range=(-math.inf, math.inf), better=None))
+    own = Metric(
+        text,
+        None if whole else text,
+        None if per_class else text,
+        range=ANY,
+        better=None,
+        ordinal=any(x.metric.ordinal for x in queries),
+        estimate=not any(x.metric in inference.ENTRIES for x in queries),
+        needs_cells=any(x.metric.needs_cells for x in queries) or not quantities.isdisjoint(CLASS_QUANTITIES),
+    )
+    return Query(own)

@@ -3,13 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..counts import Array, Counts
+from .bins import sum_by
+from .families import agreement, association, inference, information
+from .families.information import times_log
 from .formula import divide
+
+__all__ = ["CLASS_QUANTITIES", "QUANTITIES", "Cells", "Margins", "Quantity", "sum_by"]
+
+CLASS_QUANTITIES = ("error_bits", "modified_error_bits", "error_cells")
+"""What a class's formula may name besides its counts: how its errors are spread over the other classes."""
 
 
 class Margins(NamedTuple):
@@ -32,29 +41,77 @@ class Margins(NamedTuple):
         """The classes summed, for micro averages."""
         return Margins(*(part.sum(-1) if np.ndim(part) else part for part in self))
 
+    @property
+    def error_bits(self) -> Any:
+        return self._bits_within(2 * self.TP)
 
-def sum_by(values: Array, index: Array, size: int) -> Array:
-    """Sum the last axis into `size` bins."""
-    if values.ndim == 1:
-        return np.bincount(index, values, size).astype(float, copy=False)
-    if len(index) * size <= 1 << 14:
-        return values @ (index[:, None] == np.arange(size)).astype(float)
-    order = np.argsort(index, kind="stable")
-    bins, starts = np.unique(index[order], return_index=True)
-    sums = np.zeros((*values.shape[:-1], size))
-    if len(bins):
-        sums[..., bins] = np.add.reduceat(values[..., order], starts, axis=-1)
-    return sums
+    @property
+    def modified_error_bits(self) -> Any:
+        return self._bits_within(self.TP)
+
+    @property
+    def error_cells(self) -> Any:
+        """How many cells the class's errors can fall in. Bare margins are those of two classes."""
+        return np.float64(2)
+
+    def _error_logs(self) -> Any:
+        return times_log(self.FN, self.FN) + times_log(self.FP, self.FP)
+
+    def _bits_within(self, right: Any) -> Any:
+        """The entropy of the class's wrong cells, as shares of themselves and the `right` rows together."""
+        wrong = self.FN + self.FP
+        return np.maximum(divide(times_log(wrong, wrong + right) - self._error_logs(), wrong + right), 0)
+
+
+class _Placed(Margins):
+    """Margins that know the cells behind them, and which classes of those have been `taken`."""
+
+    cells: Cells
+    taken: tuple[Any, ...]
+
+    def behind(self, cells: Cells, *taken: Any) -> Margins:
+        self.cells, self.taken = cells, taken
+        return self
+
+    def take(self, index: Any) -> Margins:
+        return _Placed(*super().take(index)).behind(self.cells, *self.taken, index)
+
+    @property
+    def error_cells(self) -> Any:
+        places = self.cells.error_places
+        return np.reshape(places, np.shape(places) + (1,) * (np.ndim(self.TP) - np.ndim(places)))
+
+    def _error_logs(self) -> Any:
+        truth, pred, amount = self.cells.distinct
+        logs, k = times_log(amount, amount) * (truth != pred), self.cells.k
+        sums = sum_by(logs, truth, k) + sum_by(logs, pred, k + 1)[..., :-1]
+        for index in self.taken:
+            sums = sums[..., index]
+        return sums
+
+
+class Distinct(NamedTuple):
+    truth: Array
+    pred: Array
+    amount: Array
 
 
 class Cells:
     """Cells at fixed places, whose `amount` has them on its last axis. Column `k` is 'no prediction'.
 
     `classes` are those that averages run over: by default, the ones with any true rows.
+    `unit` is the amount that is worth one row. Figures that depend on the size of the sample count in it,
+    so that the scale of sampling weights does not move them.
     """
 
     def __init__(
-        self, k: int, truth: Array, pred: Array, amount: Array, classes: Array | None = None
+        self,
+        k: int,
+        truth: Array,
+        pred: Array,
+        amount: Array,
+        classes: Array | None = None,
+        unit: float = 1.0,
     ) -> None:
         self.k, self.truth, self.pred, self.amount = k, truth, pred, amount.astype(float, copy=False)
         self.support = sum_by(self.amount, truth, k)
@@ -62,11 +119,13 @@ class Cells:
         self.n = self.support.sum(-1)
         if classes is None:
             classes = np.flatnonzero(self.support.any(axis=tuple(range(self.support.ndim - 1))))
-        self.classes = classes
+        self.classes, self.unit = classes, unit
 
     @classmethod
     def of(cls, counts: Counts) -> Cells:
-        return cls(counts.k, counts.truth, counts.pred, counts.amount)
+        squares = 0.0 if counts.mass.squares is None else float(counts.mass.squares.sum())
+        unit = squares / counts.n if squares else 1.0
+        return cls(counts.k, counts.truth, counts.pred, counts.amount, unit=unit)
 
     @classmethod
     def binary(cls, tp: Any, fn: Any, fp: Any, tn: Any) -> Cells:
@@ -77,6 +136,25 @@ class Cells:
     @property
     def predicted(self) -> Array:
         return self.columns[..., :-1]
+
+    @property
+    def sample_size(self) -> Any:
+        """The number of rows; under sampling weights, Kish's effective number."""
+        return self.n / self.unit
+
+    @property
+    def error_places(self) -> Any:
+        """How many cells of one class's row and column are wrong answers."""
+        return 2.0 * (self.k - 1) + (self.columns[..., -1] > 0)
+
+    @cached_property
+    def distinct(self) -> Distinct:
+        """The cells with each place once, for figures that are not linear in them. Draws repeat places."""
+        places = self.truth.astype(np.int64) * (self.k + 1) + self.pred
+        if (places[1:] > places[:-1]).all():
+            return Distinct(self.truth, self.pred, self.amount)
+        places, index = np.unique(places, return_inverse=True)
+        return Distinct(*np.divmod(places, self.k + 1), sum_by(self.amount, index, len(places)))
 
     def row_sums(self, where: Array) -> Array:
         """For each true class, the sum of its cells among those chosen."""
@@ -90,7 +168,9 @@ class Cells:
         un = self.columns[..., -1:] - self.row_sums(blank) if blank.any() else 0.0
         tn = self.n[..., None] - self.support - fp - un
         # Subtraction leaves dust under fractional weights, and dust would pass for a defined denominator.
-        return Margins(tp, fn, fp, np.where(tn > 4e-16 * self.n[..., None], tn, 0.0), un)
+        tn = np.where(tn > 4e-16 * self.n[..., None], tn, 0.0)
+        # A copy, because a cycle would keep every block of draws alive until the collector runs.
+        return _Placed(tp, fn, fp, tn, un).behind(copy(self))
 
 
 def _chance(cells: Cells) -> Any:
@@ -124,7 +204,9 @@ def _expected_distance(cells: Cells, power: int) -> Any:
     return divide((cells.support * distance).sum(-1), cells.n * cells.n)
 
 
-QUANTITIES: dict[str, Callable[[Cells], Any]] = {
+Quantity = Callable[[Cells], Any]
+
+QUANTITIES: dict[str, Quantity] = {
     "N": lambda cells: cells.n,
     "K": lambda cells: np.float64(len(cells.classes)),
     "correct": lambda cells: cells.margins.TP.sum(-1),
@@ -137,5 +219,11 @@ QUANTITIES: dict[str, Callable[[Cells], Any]] = {
     "chance_distance": lambda cells: _expected_distance(cells, 1),
     "squared_distance": lambda cells: _observed_distance(cells, 2),
     "chance_squared_distance": lambda cells: _expected_distance(cells, 2),
+    "categories": lambda cells: np.full(np.shape(cells.n), float(cells.k)),
+    "sample_size": lambda cells: cells.sample_size,
+    **agreement.QUANTITIES,
+    **association.QUANTITIES,
+    **information.QUANTITIES,
+    **inference.QUANTITIES,
 }
 """What the formula of a whole-matrix metric may name, besides other metrics."""

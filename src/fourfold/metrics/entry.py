@@ -3,6 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import inf
+
+SIGNED = (-1.0, 1.0)
+NOT_NEGATIVE = (0.0, inf)
+ANY = (-inf, inf)
 
 
 @dataclass(frozen=True)
@@ -14,6 +19,9 @@ class Metric:
     averages such as macro_recall. A metric has either or both; with two classes, both give the same value.
     `unpredicted` stands in, within averages, for the undefined value of a class that is never predicted.
     `ordinal` says that the order of the classes matters.
+    `estimate` is false for counts, p-values and their like, which estimate nothing and so get no interval.
+    `needs_cells` says that a class's value changes when the other classes are merged into one.
+    An alias with a capital letter is another tool's key, too terse or general to match unless as spelt.
     """
 
     name: str
@@ -25,3 +33,5 @@ class Metric:
     unpredicted: float | None = None
     ordinal: bool = False
     source: str = ""
+    estimate: bool = True
+    needs_cells: bool = False

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import math
 import operator
+import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
@@ -26,6 +28,31 @@ def _logarithm(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda x: function(np.where(x > 0, x, np.nan))
 
 
+def _power(base: Any, exponent: Any) -> Any:
+    """NumPy has NaN ** 0 and 1 ** NaN as 1, which would hide an undefined part."""
+    return np.where(np.isnan(base + exponent), np.nan, np.power(base, exponent))
+
+
+def _probit(share: Any) -> Any:
+    from scipy.special import ndtri
+
+    return ndtri(np.where((share > 0) & (share < 1), share, np.nan))
+
+
+def _chi2_tail(statistic: Any, freedom: Any) -> Any:
+    """The chance of a chi-squared statistic at least this large."""
+    from scipy.special import chdtrc
+
+    return chdtrc(np.where(freedom > 0, freedom, np.nan), statistic)
+
+
+def _binomial_tail(hits: Any, trials: Any, chance: Any) -> Any:
+    """The chance of at least this many hits."""
+    from scipy.special import betainc
+
+    return np.where(hits == 0, 1 + 0 * chance, betainc(hits, trials - hits + 1, chance))
+
+
 FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "sqrt": (1, np.sqrt),
     "abs": (1, np.abs),
@@ -35,40 +62,69 @@ FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
     "exp": (1, np.exp),
     "min": (2, np.minimum),
     "max": (2, np.maximum),
+    "sign": (1, np.sign),
+    "probit": (1, _probit),
+    "chi2_tail": (2, _chi2_tail),
+    "binomial_tail": (3, _binomial_tail),
 }
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: divide,
-    ast.Pow: np.power,
+    ast.Pow: _power,
 }
+
+
+_SIGNS = str.maketrans({"^": "**", "×": "*", "÷": "/", "−": "-"})
+_DEEPEST = 100
+
+
+def check_length(text: str, spare: int = 0) -> None:
+    if len(text) > limits.FORMULA_CHARACTERS + spare:
+        raise InputError(
+            f"A formula may have {limits.FORMULA_CHARACTERS} characters; this one has {len(text):,}."
+        )
 
 
 @lru_cache(maxsize=512)
 def parse(text: str) -> Tree:
     """The tree of a formula. Nothing in it is ever run as Python."""
-    if len(text) > limits.FORMULA_CHARACTERS:
-        raise InputError(
-            f"A formula may have {limits.FORMULA_CHARACTERS} characters; this one has {len(text):,}."
-        )
+    check_length(text)
+    # 'for' is the false omission rate. Python's other keywords, its comments and its strings have no place
+    # here, and its parser would warn about some and skip others.
+    source = re.sub(r"\bfor\b", "FOR", " ".join(text.translate(_SIGNS).split()))
+    if stray := re.search(r"[^\w .,()*/+-]|(?<![^\W\d])(?:if|else|and|or|not|in|is)\b", source):
+        raise _not_allowed(stray[0])
     try:
-        tree = ast.parse(text.strip().replace("^", "**"), mode="eval").body
-    except (SyntaxError, ValueError, MemoryError):
+        if re.search(r"(?<![\w.])(?>[0-9.][0-9_.]*(?:[eE][+-]?[0-9]+)?)[^\W\d]", source):
+            raise SyntaxError  # 2TP, 0x1F, 1j
+        tree = ast.parse(source, mode="eval").body
+    except (SyntaxError, ValueError, MemoryError, RecursionError):
         raise InputError(f"{quote(text)} is not a formula. Write one like 'TP / (TP + 2*FN)'.") from None
+    level: list[ast.AST] = [tree]
+    for _ in range(_DEEPEST + 2):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:
+        raise InputError(f"{quote(text)} is nested more than {_DEEPEST} levels deep. Write it more simply.")
     for node in walk(tree):
         if not _allowed(node):
-            raise InputError(
-                f"{quote(ast.unparse(node))} is not allowed in a formula. Use numbers, names such as TP, "
-                f"+ - * / ** and {', '.join(FUNCTIONS)}."
-            )
+            raise _not_allowed(ast.get_source_segment(source, node) or source)
     return tree
+
+
+def _not_allowed(part: str) -> InputError:
+    calls = (f"{name}({', '.join('xyz'[:count])})" for name, (count, _) in FUNCTIONS.items())
+    return InputError(
+        f"{quote(part)} is not allowed in a formula. Use finite numbers, names such as TP, "
+        f"+ - * / ** and {', '.join(calls)}."
+    )
 
 
 def _allowed(node: Tree) -> bool:
     match node:
         case ast.Constant(value):
-            return type(value) in (int, float)
+            return type(value) in (int, float) and value != math.inf
         case ast.BinOp(op=op):
             return type(op) in _OPERATORS
         case ast.Call(ast.Name(name), args, []):

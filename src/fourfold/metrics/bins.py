@@ -1,0 +1,21 @@
+"""Sums over groups of cells, with any leading axes."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..counts import Array
+
+
+def sum_by(values: Array, index: Array, size: int) -> Array:
+    """Sum the last axis into `size` bins."""
+    if values.ndim == 1:
+        return np.bincount(index, values, size).astype(float, copy=False)
+    if len(index) * size <= 1 << 14:
+        return values @ (index[:, None] == np.arange(size)).astype(float)
+    order = np.argsort(index, kind="stable")
+    bins, starts = np.unique(index[order], return_index=True)
+    sums = np.zeros((*values.shape[:-1], size))
+    if len(bins):
+        sums[..., bins] = np.add.reduceat(values[..., order], starts, axis=-1)
+    return sums

@@ -1,0 +1,1 @@
+"""The metrics outside the default report, by family: each module's entries and the quantities they name."""
