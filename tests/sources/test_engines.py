@@ -23,9 +23,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*no true label")
 def cluster():
     distributed = pytest.importorskip("distributed", reason="Dask is not installed")
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with distributed.LocalCluster(n_workers=2, processes=True, **options) as local:
-        with distributed.Client(local) as client:
-            yield client
+    local = distributed.LocalCluster(n_workers=2, processes=True, **options)
+    with local, distributed.Client(local) as client:
+        yield client
 
 
 @pytest.fixture(scope="module")

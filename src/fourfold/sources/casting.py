@@ -64,7 +64,7 @@ def cast(table: Table, roles: Roles, id: Any) -> tuple[Table, dict[str, Any]]:
 def _find(table: Table, role: str, name: Any) -> Any:
     if name is not None:
         return table.column(name, role)
-    if isinstance(table, Batches) and list(table.columns[:2]) == [0, 1]:
+    if table.paired:
         return ("truth", "pred").index(role)
     return guess(table, role)
 
@@ -102,6 +102,8 @@ def _sides(parts: Sequence[Table], roles: Roles, partner: str, id: Any) -> list[
             "them, pass id=."
         )
     answers = [pair[1] is not None and pair[0] != pair[1] for pair in found]
+    if all(answers) and whole.count(True) == 1:
+        answers = [not x for x in whole]  # the file of the truth also has a column that could be an answer
     if not any(answers) and len(parts) == 2:
         return _by_order(parts, [pair[0] for pair in found], roles, partner, id)
     if all(answers) or not any(answers):
@@ -109,7 +111,7 @@ def _sides(parts: Sequence[Table], roles: Roles, partner: str, id: Any) -> list[
     groups = [[part for part, x in zip(parts, answers, strict=True) if x == side] for side in (False, True)]
     if id is None and len(parts) > 2:
         raise InputError(
-            "More than two files can be joined only on a column. Pass id=, or compare() several models."
+            "More than two files can be joined only on a column. Pass id=, or compare the models."
         )
     return [group[0] if len(group) == 1 else Stack(group) for group in groups]
 
@@ -119,13 +121,15 @@ def _by_order(
 ) -> list[Table] | None:
     """Two files whose columns do not say which holds the predictions: the first is the truth."""
     sure = [name is not None and rank(name, "truth") == SURE for name in truths]
-    if roles["truth"] is not None and roles["truth"] != roles[partner]:
+    if roles[partner] is None:
+        scored = [any(is_score(x) or holds_scores(part.peek(x)) for x in part.columns) for part in parts]
+        if all(sure) or (all(scored) and None not in truths):
+            return None  # shards that lack a column of predictions
+    if roles["truth"] is not None and None in truths:
         sure = [name is not None for name in truths]
-    if all(sure) and roles[partner] is None:
-        return None
     said = [set(words(PurePath(part.name).name)) for part in parts]
     backwards = said[0] & _ANSWERS and not said[1] & _ANSWERS and said[1] & _KEYS
-    return list(parts[::-1] if (sure[1] if any(sure) and not all(sure) else backwards) else parts)
+    return list(parts[::-1] if (sure[1] if sure[0] != sure[1] else backwards) else parts)
 
 
 def _joined(sides: Sequence[Table], roles: Roles, partner: str, id: Any) -> tuple[Table, dict[str, Any]]:
@@ -153,11 +157,13 @@ def _label_column(table: Table, role: str, id: Any) -> Any:
     if found is not None:
         return found
     key = None if id is None else table.find(id)
-    rest = [name for name in table.columns if name != key]
+    rest = [name for name in table.columns if name != key and not is_id(name)]
     if len(rest) > 1:
-        rest = [x for x in rest if not is_id(x) and not is_score(x) and not holds_scores(table.peek(x))]
+        rest = [name for name in rest if not is_score(name) and not holds_scores(table.peek(name))]
     if role == "pred" and len(rest) > 1 and (label := guess(table, "truth")) is not None:
-        rest = [label]
+        # Another column with the same classes in it may be the predictions, and 'label' the truth again.
+        classes = set(table.peek(label))
+        rest = [name for name in rest if name == label or not classes.isdisjoint(table.peek(name))]
     if len(rest) != 1 or rank(rest[0], "pred" if role == "truth" else "truth") == SURE:
         raise not_found(table, [role])
     return rest[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -12,7 +13,7 @@ import numpy as np
 from .. import limits
 from ..counts import Mass, check_total
 from ..errors import InputError, quote
-from .columns import Column, as_column
+from .columns import Column, as_column, library
 from .numbers import LARGEST, as_mass, as_numbers
 from .table import BLOCK, Batch, Table, is_saved_index
 
@@ -26,7 +27,8 @@ class Engine(Table):
 
     def __init__(self, frame: Any) -> None:
         super().__init__()
-        self.frame: Any = nw.from_native(frame).lazy()
+        self.frame: Any = _wrap(frame).lazy()
+        self.kind = library(self.frame.to_native()).lstrip("_").removesuffix("_expr")
         self.schema = self.frame.collect_schema()
         self.columns = [name for name in self.schema if not is_saved_index(name)]
         self.hidden = [name for name in self.schema if is_saved_index(name)]
@@ -36,22 +38,22 @@ class Engine(Table):
 
     def pick(self, names: Sequence[Any]) -> Any:
         """The columns as c0, c1, ...: each engine has its own ideas about dots, stars and letter case."""
-        native, kind = self.frame.to_native(), self.frame.implementation
+        native, kind = self.frame.to_native(), self.kind
         aliases = [f"c{at}" for at in range(len(names))]
         places = [list(self.schema).index(name) for name in names]
-        if kind.is_dask():
+        if kind == "dask":
             native = native[list(dict.fromkeys(names))]
             native = native.rename(columns={name: f"own{at}" for name, at in zip(names, places, strict=True)})
         else:
             own = [f"own{at}" for at in range(len(self.schema))]
-            if kind.is_spark_like():
+            if kind == "pyspark":
                 native = native.toDF(*own)
-            elif kind.is_duckdb():
+            elif kind == "duckdb":
                 native = native.project(", ".join(f"#{at + 1} AS {name}" for at, name in enumerate(own)))
             else:
                 native = native.rename(dict(zip(self.schema, own, strict=True)))
         picked = (nw.col(f"own{at}").alias(alias) for at, alias in zip(places, aliases, strict=True))
-        return nw.from_native(native).select(*picked)
+        return _wrap(native).select(*picked)
 
     def read(self, names: Sequence[Any], count: Any = None, weight: Any = None) -> Iterator[Batch]:
         amounts = {role: name for role, name in (("count", count), ("weight", weight)) if name is not None}
@@ -92,8 +94,8 @@ class Engine(Table):
         counted = frame.group_by(*keys, drop_null_keys=False).agg(*sums).head(_MOST_ENTRIES + 1).collect()
         if len(counted) > _MOST_ENTRIES:
             raise InputError(
-                f"The columns have more than the limit of {_MOST_ENTRIES:,} distinct combinations, so one of them "
-                "looks like an id or a score. Choose the column of classes, or pass scores as score=."
+                f"The columns have more than the limit of {_MOST_ENTRIES:,} distinct combinations, so one "
+                "of them looks like an id or a score. Choose the column of classes, or pass scores as score=."
             )
         for start in range(0, len(counted), BLOCK):
             part = counted[start : start + BLOCK]
@@ -101,15 +103,15 @@ class Engine(Table):
 
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         """The rows themselves, a batch or a partition at a time. Narwhals has no word for this."""
-        native, kind = self.pick(names).to_native(), self.frame.implementation
-        if kind.is_spark_like():
+        native, kind = self.pick(names).to_native(), self.kind
+        if kind == "pyspark":
             rows = native.toLocalIterator()
             while some := list(islice(rows, 1 << 14)):
                 yield [list(column) for column in zip(*some, strict=True)]
             return
-        if kind.is_dask():
+        if kind == "dask":
             batches = (part.compute() for part in native.partitions)
-        elif kind.is_duckdb():
+        elif kind == "duckdb":
             batches = (getattr(native, "to_arrow_reader", None) or native.fetch_arrow_reader)(BLOCK)
         else:
             batches = native.collect_batches(chunk_size=BLOCK)
@@ -118,6 +120,13 @@ class Engine(Table):
 
     def place(self, row: int) -> str:
         return "a row"  # an engine's rows have no order
+
+
+def _wrap(native: Any) -> Any:
+    with warnings.catch_warnings():
+        # Narwhals announces that Dask is moving to a plugin; this works with it and without.
+        warnings.filterwarnings("ignore", "Dask support is moving", FutureWarning)
+        return nw.from_native(native)
 
 
 def _parts(value: dict[str, Any]) -> dict[str, Any]:
@@ -144,8 +153,8 @@ def _refuse_bad(sums: dict[str, Any], amounts: dict[str, Any]) -> None:
     for role, name in amounts.items():
         if sums[f"bad_{role}"].any():
             raise InputError(
-                f"{role} must be finite and not negative, but column {quote(name)} has values that are empty, "
-                "infinite or negative. Fix or filter out those rows."
+                f"{role} must be finite and not negative, but column {quote(name)} has values that are "
+                "empty, infinite or negative. Fix or filter out those rows."
             )
     if "count" in amounts and sums["broken"].any():
         raise InputError(

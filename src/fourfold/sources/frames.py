@@ -88,7 +88,9 @@ def _from_records(items: Sequence[Any]) -> Frame:
                 raise InputError(
                     f"Row {at + 1:,} of data= has {len(record)} values, but the first has {len(records[0])}."
                 )
-    return Frame(dict.fromkeys(chain.from_iterable(records)), lambda name: [x.get(name) for x in records])
+    frame = Frame(dict.fromkeys(chain.from_iterable(records)), lambda name: [x.get(name) for x in records])
+    frame.paired = list(frame.columns) == [0, 1]
+    return frame
 
 
 class Batches(Table):
@@ -104,6 +106,7 @@ class Batches(Table):
         if self.first is None:
             raise InputError("data= gave no batches. If it is an iterator, it may have been used up already.")
         self.columns, self.hidden = self.first.columns, self.first.hidden
+        self.paired = list(self.columns[:2]) == [0, 1]
 
     def _frames(self, items: Iterator[Any]) -> Iterator[Frame]:
         for item in items:
@@ -116,8 +119,8 @@ class Batches(Table):
                 yield frame
             elif not (isinstance(item, tuple | list) and not item):
                 raise InputError(
-                    f"data= gave {quote(item)}, which is no batch. A batch is a frame, a dict of columns or a "
-                    "tuple (truth, pred)."
+                    f"data= gave {quote(item)}, which is no batch. A batch is a frame, a dict of columns "
+                    "or a tuple (truth, pred)."
                 )
 
     def peek(self, name: Any) -> Sequence[Any]:

@@ -41,10 +41,12 @@ _OUTPUT = _set("output outputs response 輸出 输出")
 _FILLER = _LABEL | _CLASS | _OUTPUT | _set("value values name id idx standard tag result 值 結果 结果 的")
 _NEVER = _set(
     "prob probs proba probas probability probabilities score scores conf confidence logit logits logprob is "
-    "time timestamp date latency count error match matches length 機率 概率 几率 分數 分数 得分 信心 置信 時間 时间 是否"
+    "time timestamp date latency count error match matches "
+    "length 機率 概率 几率 分數 分数 得分 信心 置信 時間 时间 是否"
 )
 _ID = _set(
-    "id ids uid uuid guid idx index row rowid key filename file path image img 編號 编号 序號 序号 檔名 文件名"
+    "id ids uid uuid guid idx index row rowid key filename file path image img "
+    "編號 编号 序號 序号 檔名 文件名"
 )
 _KNOWN = _FILLER.union(_NEVER, _ID, *_STRONG.values(), *_PLAIN.values(), *_BESIDE.values())
 # Chinese has no spaces to split at, so its known words are picked out.
@@ -92,6 +94,11 @@ def is_id(name: Any) -> bool:
     return bool(found) and (found[-1] in _ID or found == ["file", "name"]) and not is_role(name)
 
 
+def is_usual(name: Any) -> bool:
+    """Whether this is a common name for a column, and so hardly a class."""
+    return is_role(name) or is_id(name) or is_score(name)
+
+
 def is_score(name: Any) -> bool:
     return not _NEVER.isdisjoint(words(name))
 
@@ -108,7 +115,9 @@ def holds_scores(values: Sequence[Any]) -> bool:
 
 def guess(table: Table, role: str) -> Any:
     """The column that plays `role` ("truth" or "pred"), or None. Several as likely are refused."""
-    ranks = {name: found for name in table.columns if (found := rank(name, role))}
+    if not any(rank(name, role) for name in table.columns):
+        table.look_further()
+    ranks = {table.column(name, role): found for name in table.columns if (found := rank(name, role))}
     ranks = {name: found for name, found in ranks.items() if not holds_scores(table.peek(name))}
     best = [name for name, found in ranks.items() if found == max(ranks.values())]
     if len(best) > 1:
@@ -125,12 +134,12 @@ _MEANING = {"truth": "the true labels", "pred": "the predictions"}
 def not_found(table: Table, roles: Sequence[str]) -> InputError:
     """The refusal for roles that no column's name gives away."""
     scores = [name for name in table.columns if rank(name, "pred")] if "pred" in roles else []
+    hint = (
+        f" {quote(scores[0])} holds fractions, which look like scores: pass it as score=." if scores else ""
+    )
+    sought = " and which ".join(_MEANING[role] for role in roles)
+    options = " and ".join(f"{role}=" for role in roles)
     return InputError(
-        f"It is unclear which column of {table.name} holds {' and which '.join(map(_MEANING.__getitem__, roles))}. "
-        f"The columns are {listing(table.columns, 20)}. Choose with {' and '.join(f'{role}=' for role in roles)}."
-        + (
-            f" {quote(scores[0])} holds fractions, which look like scores: pass it as score=."
-            if scores
-            else ""
-        )
+        f"It is unclear which column of {table.name} holds {sought}. "
+        f"The columns are {listing(table.columns, 20)}. Choose with {options}.{hint}"
     )

@@ -54,7 +54,7 @@ class Ids:
         self.tables = tables
         parts = [[spelt(ids) for (ids,) in x.slices([name])] for x, name in zip(tables, names, strict=True)]
         coded = pa.chunked_array([ids for own in parts for ids in own], pa.large_string()).dictionary_encode()
-        self.values = coded.chunks[-1].dictionary if coded.num_chunks else []
+        self.values: Any = coded.chunks[-1].dictionary if coded.num_chunks else []
         codes = np.concatenate([np.empty(0, np.int32), *(arrow_view(x.indices) for x in coded.chunks)])
         self.codes: list[Array] = np.split(codes, np.cumsum([sum(map(len, own)) for own in parts])[:-1])
 
@@ -72,7 +72,8 @@ class Ids:
             offsets = np.frombuffer(self.values.buffers()[1], np.int64, len(self.values) + 1)
             if (empty := (np.diff(offsets) == 0)[codes]).any():
                 raise InputError(
-                    f"The id column {quote(name)} is empty at {table.place(int(empty.argmax()))}. Give every row an id."
+                    f"The id column {quote(name)} is empty at {table.place(int(empty.argmax()))}. "
+                    "Give every row an id."
                 )
             if not self.is_unique(at):
                 repeated = codes[(np.bincount(codes) > 1)[codes].argmax()]

@@ -141,7 +141,7 @@ def _picker(parts: Sequence[Column]) -> Any:
         return lambda rows: values[codes[rows]]
 
     def pick(rows: Array) -> Coded:
-        if len(whole.values) < 4 * len(rows) // 64 or whole.ordered:
+        if 16 * len(whole.values) < len(rows) or whole.ordered:
             return Coded(whole.values, codes[rows], whole.ordered)
         used, inverse = np.unique(codes[rows], return_inverse=True)
         return Coded(whole.values[used[used < len(whole.values)]], inverse)
@@ -200,14 +200,14 @@ def _settled(tables: Sequence[Table]) -> Sequence[Table]:
     fitting = [[way for way, _ in choice] for choice in product(*sized) if len({n for _, n in choice}) == 1]
     if not fitting:
         raise _unequal(tables, [own[-1][1] for own in sized])
-    for at, way in enumerate(fitting[0]):
-        if any(other[at].columns != way.columns for other in fitting) and len(ways[at]) > 1:
-            if all(len({tuple(x.columns) for x in own}) > 1 for own in ways):
-                raise InputError(
-                    f"It is unclear whether {quote(tables[at].columns[0])}, on the first line of {way.name}, is a "
-                    "column's name or a label. If a name, give it as truth= and pred=; if a label, add a first "
-                    "line that says 'label'."
-                )
+    if all(len({tuple(way.columns) for way in own}) > 1 for own in ways) and any(
+        list(choice[0].columns) != list(fitting[0][0].columns) for choice in fitting
+    ):
+        raise InputError(
+            f"It is unclear whether {quote(tables[0].columns[0])}, on the first line of {tables[0].name}, "
+            "is a column's name or a label. If a name, give it as truth= and pred=; if a label, add a "
+            "first line that says 'label'."
+        )
     return fitting[0]
 
 
@@ -226,7 +226,9 @@ def _refuse_reordered(first: Table, other: Table) -> None:
         ours, others = ids.codes
         if len(ours) != len(others) or np.array_equal(ours, others):
             continue
-        if strict or np.array_equal(np.sort(ours), np.sort(others)):
+        prose = name not in first.hidden and any(str(x)[:1].isalpha() for x in samples[0])
+        strangers = prose and 2 * (ours != others).sum() > len(ours)
+        if strict or strangers or np.array_equal(np.sort(ours), np.sort(others)):
             row = int((ours != others).argmax())
             raise InputError(
                 f"The rows are not in the same order: column {quote(name)} has {ids.show(0, row)} at "

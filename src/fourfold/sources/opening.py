@@ -37,7 +37,7 @@ class Bound(NamedTuple):
 def bind(
     roles: Mapping[str, Any], data: Any, *, encoding: str | None = None, sheet: Any = None, id: Any = None
 ) -> Bound:
-    """Each role's column. Without `data` the values are the columns; with it they are names. None is absent."""
+    """Each role's column. The values are the columns or, with `data`, their names. None is absent."""
     given = {role: value for role, value in roles.items() if value is not None}
     if data is None:
         for role, value in given.items():

@@ -35,6 +35,7 @@ class Table:
     `text` says that cells are untyped text, so that '1' is the number 1. `notes` and `left_out` are what
     the reader should be told about the source, and are complete once it has been read to the end.
     `hidden` columns, such as a saved index, can be asked for by name but are no part of the data.
+    `lazy` rows are inside an engine, and `paired` ones came as tuples of (truth, pred).
     """
 
     columns: Sequence[Any] = ()
@@ -43,6 +44,7 @@ class Table:
     name = "the data"
     text = False
     lazy = False
+    paired = False
 
     def __init__(self) -> None:
         self.notes: list[Note] = []
@@ -64,12 +66,21 @@ class Table:
         except InputError:  # a column of lists
             return []
 
+    def look_further(self) -> None:
+        """Complete `columns`, in a source where a column can first appear after the first rows."""
+
     def readings(self) -> Sequence[Table]:
         """Every way to read a source whose rows are open to doubt, the likeliest first."""
         return [self]
 
     def find(self, name: Any) -> Any:
         """The column that `name` stands for: itself, or the only one that differs in case and spaces."""
+        found = self._find(name)
+        if found is None:
+            self.look_further()
+        return self._find(name) if found is None else found
+
+    def _find(self, name: Any) -> Any:
         for among in (self.columns, self.hidden):
             found = [column for column in among if column == name]
             found = found or [column for column in among if fold(column) == fold(name)]
@@ -160,7 +171,7 @@ def refuse_reordered(things: Mapping[str, Any]) -> None:
         for role, other in indexed[at + 1 :]:
             if not index.equals(other) and index.isin(other).all() and other.isin(index).all():
                 raise InputError(
-                    f"{first} and {role} have the same index keys in another order, so it is unclear which rows "
-                    f"belong together. To pair them by index, pass {role}.reindex({first}.index); "
+                    f"{first} and {role} have the same index keys in another order, so it is unclear "
+                    f"which rows belong together. To pair them by index, pass {role}.reindex({first}.index); "
                     f"to pair them by position, pass {role}.to_numpy()."
                 )

@@ -105,8 +105,8 @@ def _from_frame(frame: Any) -> Crosstab:
         if across.inferred_type == "string" or frame.dtypes.iloc[0].kind not in "iuf":
             return _from_columns(open_table(frame.rename(columns={"Unnamed: 0": ""})))
         down = frame.index if set(frame.index) & set(across) else None
-    labels = [None if axis is None else _innermost(axis) for axis in (down, across)]
-    return Crosstab(frame.to_numpy(), *labels, titles=(frame.index.names[-1], frame.columns.names[-1]))
+    down, across = (None if axis is None else _innermost(axis) for axis in (down, across))
+    return Crosstab(frame.to_numpy(), down, across, titles=(frame.index.names[-1], frame.columns.names[-1]))
 
 
 def _innermost(axis: Any) -> list[Any]:
@@ -118,7 +118,7 @@ def _from_mapping(table: Mapping[Any, Any]) -> Crosstab:
         return _from_pairs(table)
     if not table or not all(hasattr(row, "items") for row in table.values()):
         raise InputError(
-            "A dict of counts maps each row's label to a dict of its cells: {'cat': {'cat': 5, 'dog': 1}, ...}."
+            "A dict of counts maps each row's label to its cells: {'cat': {'cat': 5, 'dog': 1}, ...}."
         )
     cells = {(down, across): n for down, row in table.items() for across, n in row.items()}
     return _from_pairs(cells, list(table))

@@ -74,7 +74,7 @@ class Parquet(FileTable):
                 yield [batch.column(name) for name in names]
 
     def _repetitive(self, metadata: Any, names: Sequence[str]) -> list[str]:
-        """The text columns that are stored as few values. For ids, a dictionary would grow with every batch."""
+        """The text columns stored as few values. For ids, a dictionary would grow with every batch."""
         if not metadata.num_row_groups:
             return []
         group = metadata.row_group(0)

@@ -41,24 +41,31 @@ class Lines:
             raise source.undecodable(1)
         if len(start) > limits.LINE_BYTES and not line_ends(start[: limits.LINE_BYTES + 1]):
             raise source.too_long(1)
+        if not text.strip(" \t\r\n,;|") and len(start) <= SAMPLE:
+            raise InputError(f"{source.name} is empty.")
         declared = re.match(r'"?sep=([\t -/:-@|])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE)
         self.first = 2 if declared else 1
         self.separator = declared[1] if declared else _separator(text, expected)
+        self.quotes = not _is_raw_tsv(text)
+        self.separator = self.separator if self.quotes else "\t"
+
+    def blocks(self, told: bool = False) -> Iterator[Block]:
+        return blocks(self.source, self.separator if self.quotes else None, told)
 
     def parse(self, block: Block, start: int = 1) -> Iterator[Row]:
         """The block's rows from line `start` on."""
         start = max(start, self.first)
         try:
-            rows = parse(block.data.decode(), self.separator, block.line)
+            rows = parse(block.data.decode(), self.separator, block.line, self.quotes)
             yield from rows if block.line >= start else (row for row in rows if row.line >= start)
         except BadQuote as error:
             raise InputError(
-                f"{self.source.name}, line {error.line:,}, opens a quote that is never properly closed. The file "
-                'may be cut off; if the quote is part of the text, write the cell as """text"" like this".'
+                f"{self.source.name}, line {error.line:,}, opens a quote that is never properly closed. "
+                "The file may be cut off. If the quote is part of the text, double it and quote the cell."
             ) from None
 
     def __iter__(self) -> Iterator[Row]:
-        return (row for block in blocks(self.source, self.separator) for row in self.parse(block))
+        return (row for block in self.blocks() for row in self.parse(block))
 
 
 def _filled_head(rows: Iterator[Row], most: int = SAMPLE) -> list[Row]:
@@ -69,6 +76,19 @@ def _filled_head(rows: Iterator[Row], most: int = SAMPLE) -> list[Row]:
         if size > limits.LINE_BYTES // 4 and len(head) > 3:
             break
     return head
+
+
+def _is_raw_tsv(text: str) -> bool:
+    """Whether every line is a row of tabs whose quotes cannot be read as quoting, as in many text corpora."""
+    if "\t" not in text or '"' not in text or text.startswith('"'):
+        return False
+    lines = re.split(r"[\r\n]+", text)[:-1]
+    if len({line.count("\t") for line in lines}) != 1 or "\t" not in lines[0]:
+        return False
+    try:
+        return len({len(cells) for _, cells in parse("\n".join(lines), "\t")}) > 1
+    except BadQuote:
+        return True
 
 
 def _separator(text: str, expected: Collection[str]) -> str:
@@ -105,16 +125,14 @@ class Delimited(Grid):
         # A value is a whole cell only where no letter or digit touches it.
         text = re.escape(holding.partition('"')[0].encode())
         found = re.compile(rb"%b(?![\w.])(?<![\w.]%b)" % (text, text)).search
-        return (
-            self._parse(x) for x in blocks(self.source, self.lines.separator) if not text or found(x.data)
-        )
+        return (self._parse(x) for x in self.lines.blocks() if not text or found(x.data))
 
     def _parse(self, *some: Block) -> list[Row]:
         return [row for block in some for row in self.lines.parse(block, self.layout.line)]
 
     def _body(self) -> Iterator[Block]:
         """The blocks, without the lines above the first row of data."""
-        for block in blocks(self.source, self.lines.separator, told=True):
+        for block in self.lines.blocks(told=True):
             if (above := self.layout.line - block.line) > 0:
                 row = next(self.lines.parse(block, self.layout.line), None)
                 if row is None:
@@ -153,7 +171,7 @@ class Delimited(Grid):
         yield from gathered()
 
     def _by_arrow(self, few: dict[int, bool], block: Block) -> Any:
-        """The block's columns (as dictionaries where they have `few` values), or None if it needs a closer look."""
+        """The block's columns, as dictionaries where they have `few` values. None asks for a closer look."""
         import pyarrow as pa
         from pyarrow import csv
 
@@ -170,7 +188,12 @@ class Delimited(Grid):
                     block_size=len(data) + 1,
                     column_names=[str(at) for at in range(self.layout.width)],
                 ),
-                csv.ParseOptions(delimiter=separator, newlines_in_values=True, ignore_empty_lines=not alone),
+                csv.ParseOptions(
+                    delimiter=separator,
+                    quote_char=self.lines.quotes and '"',
+                    newlines_in_values=True,
+                    ignore_empty_lines=not alone,
+                ),
                 csv.ConvertOptions(
                     check_utf8=False,
                     include_columns=[str(at) for at in few],
@@ -181,23 +204,33 @@ class Delimited(Grid):
             return None
         if not table.num_rows or any(column.num_chunks > 1 for column in table.columns):
             return None
+        if (
+            separator == "\t"
+            and b'"' in data
+            and data.count(b"\t") > table.num_rows * (self.layout.width - 1)
+        ):
+            return None
         values = [
             x.chunk(0).dictionary if few[at] else x.chunk(0) for at, x in zip(few, table.columns, strict=True)
         ]
-        if all(map(_may_be_blank, values)):
-            blank = rf'[\r\n][ \t"{re.escape(separator)}]{"*" if alone else "+"}(?:\r|(?<!\r)\n)'.encode()
-            if re.search(blank, b"\n" + data):
-                return None
-        if self.repeat and all(
-            self.repeat[at - self.layout.width].encode()
-            in (column.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
-            for at, column in zip(few, values, strict=True)
-            if len(self.repeat) >= self.layout.width - at
+        return None if self._hides_other_rows(data, dict(zip(few, values, strict=True))) else table
+
+    def _hides_other_rows(self, data: bytes, values: dict[int, Any]) -> bool:
+        """Whether a block may hold a blank row or the header again. Its values mostly rule that out."""
+        separator, width = re.escape(self.lines.separator), self.layout.width
+        blank = rf'[\r\n][ \t"{separator}]{"*" if width == 1 else "+"}(?:\r|(?<!\r)\n)'
+        if all(map(_may_be_blank, values.values())) and re.search(blank.encode(), b"\n" + data):
+            return True
+        if self.repeat is None:
+            return False
+        names = ["", *self.repeat][-width:]  # R's row names have no name
+        if not all(
+            name.encode() in bytes(values[at].buffers()[2]) for at, name in enumerate(names) if at in values
         ):
-            header = rf'[" ]*{re.escape(separator)}[" ]*'.join(map(re.escape, self.repeat[-2:]))
-            if re.search(header.encode(), data):
-                return None
-        return table
+            return False
+        return (
+            re.search(rf'[" ]*{separator}[" ]*'.join(map(re.escape, names[-2:])).encode(), data) is not None
+        )
 
     def _refuse_cut_off(self, row: Row) -> None:
         if len(row.cells) != self.layout.width:
@@ -206,8 +239,8 @@ class Delimited(Grid):
         others = [cells[-1] for cells in self.sample[:-1]]
         if is_cut_off(cell, others) and not self._occurs(cell, row.line):
             raise InputError(
-                f"{self.name}, line {row.line:,}, looks cut off: it ends in {quote(cell)}, which no other row has, "
-                "and has no line end. If the line is whole, add one."
+                f"{self.name}, line {row.line:,}, looks cut off: it ends in {quote(cell)}, which no other "
+                "row has, and has no line end. If the line is whole, add one."
             )
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -21,9 +21,10 @@ from .blocks import Block, blocks, in_parallel
 from .columnar import FileTable
 from .streams import Source, line_ends
 
-_decode = json.JSONDecoder(strict=False).raw_decode
+_decode = json.JSONDecoder().raw_decode
 _GAP = re.compile(r"(?:[\s,\ufeff]+|```\w*|//[^\n]*\n)*")
 _BATCH = 1 << 13
+_MOST_WHOLE = limits.UNPACKED_BYTES // 8  # Python's objects take many times the room of their JSON
 
 
 def is_result(start: str) -> bool:
@@ -38,7 +39,7 @@ def is_result(start: str) -> bool:
 def open_json(source: Source) -> FileTable:
     start = next(source.text()).decode(errors="ignore")
     start = start[_skip(start, 0) :]
-    if is_result(start) if start.startswith("{") else False:
+    if start.startswith("{") and is_result(start):
         raise InputError(
             f"{source.name} is a saved result, which holds counts and no rows. Read it with load()."
         )
@@ -148,25 +149,26 @@ class Records(FileTable):
         if self.in_array and not closed:
             raise _invalid(self.source, line + line_ends(text), ValueError("the array is never closed"))
 
-    def find(self, name: Any) -> Any:
-        if super().find(name) is None and not self.all_named and len(self.sample) == SAMPLE:
-            self.all_named = True  # a key can first appear after the sample
+    def look_further(self) -> None:
+        if not self.all_named:
+            self.all_named = True
             self._named(_names(self.records()))
-        return super().find(name)
 
     def peek(self, name: Any) -> Sequence[Any]:
         return [value for value in _columns(self.sample, [name])[0] if not isinstance(value, list | dict)]
 
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         # Only the values asked for are kept, since a record can carry a long prompt.
-        rows = (
-            record if type(record) is dict and not dotted else _flat(record)
-            for dotted in [any("." in str(name) for name in names)]
-            for record in self.records(told=True)
-        )
+        rows = self.records(told=True)
+        if any(not isinstance(name, str) or "." in name for name in names):
+            rows = map(_flat, rows)
+        rows = (record if type(record) is dict else self._refuse(record) for record in rows)
         picked = (list(map(record.get, names)) for record in rows)
         while batch := list(islice(picked, _BATCH)):
             yield [list(column) for column in zip(*batch, strict=True)]
+
+    def _refuse(self, value: Any) -> NoReturn:
+        raise InputError(f"{self.name} holds records, but also {quote(value)}. Make every item a record.")
 
     def place(self, row: int) -> str:
         return f"record {row + 1:,} of {self.name}"
@@ -237,9 +239,9 @@ class Document(FileTable):
         data = bytearray()
         for block in source.text(told=True):
             data += block
-            if len(data) > limits.UNPACKED_BYTES // 8:
+            if len(data) > _MOST_WHOLE:
                 raise InputError(
-                    f"{self.name} is one JSON object of more than the limit of {limits.UNPACKED_BYTES >> 23} MiB. "
+                    f"{self.name} is one JSON object, past the limit of {_MOST_WHOLE >> 20} MiB for that. "
                     "Save the rows as JSON Lines or an array of records, which can be of any size."
                 )
         text = data.decode()

@@ -13,7 +13,8 @@ TOTAL = re.compile(
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(
-    rf"({TOTAL.pattern}|average|avg|mean|accuracy|count|平均|準確率|准确率|正確率|正确率)([ _(][\w ()%=]{{1,24}})? ?[:：]?",
+    rf"({TOTAL.pattern}|average|avg|mean|accuracy|count|平均|[準准正][確确]率)"
+    r"([ _(][\w ()%=]{{1,24}})? ?[:：]?",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"[-–—]|\d+ ?/ ?\d+|=.*|\d+ (rows|records|items|cases|筆|条)")

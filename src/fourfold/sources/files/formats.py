@@ -51,13 +51,9 @@ def kind_of(source: Source) -> str:
     kind = next((kind for magic, kind in _KINDS.items() if start.startswith(magic)), None)
     if kind == "zip":
         return _inside_zip(source)
-    if (
-        kind is None
-        and start
-        and Path(source.name).suffix.lower() in (".parquet", ".feather", ".xlsx", ".npy")
-    ):
-        if b"\0" in source.start(4096) or len(start) < 8:
-            raise InputError(f"{source.name} is not what its name says. It may be damaged.")
+    binary = Path(source.name).suffix.lower() in (".parquet", ".feather", ".xlsx", ".npy")
+    if kind is None and binary and start and not source.packing and b"\0" in source.start(4096):
+        raise InputError(f"{source.name} is not what its name says. It may be damaged.")
     return kind or ("json" if _JSON.match(next(source.text(), b"")) else "text")
 
 

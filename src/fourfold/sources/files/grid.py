@@ -10,7 +10,7 @@ from typing import Any
 
 from ...errors import InputError
 from ..columns import Column
-from ..guessing import is_role
+from ..guessing import is_usual
 from ..table import Table
 from .footer import MOST_ROWS, is_totals, summary_word
 from .layout import Layout, find_layout, headless, is_blank, trimmed
@@ -51,12 +51,12 @@ class Grid(Table):
         while rows and summary_word(rows[-1]) is not None:
             rows.pop()
         self.sample = rows
-        # Files joined with `cat` repeat their header. Where its names could be classes, it is a row like any.
+        # Files joined with `cat` repeat their header. If its names could be classes, it is a row like any.
         header = layout.header or []
-        self.repeat = header if len(header) > 1 and any(map(is_role, header)) else None
+        self.repeat = header if len(header) > 1 and any(map(is_usual, header)) else None
 
     def rows(self, holding: str = "") -> Iterator[Sequence[Row]]:
-        """The rows from the layout's first line on, some at a time. Those not `holding` a text may be left out."""
+        """The rows of the table, some at a time. Those that are not `holding` a text may be left out."""
         raise NotImplementedError
 
     def pieces(self, places: Sequence[int]) -> Iterator[Piece]:

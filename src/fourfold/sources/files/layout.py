@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from ...errors import InputError, quote
-from ..guessing import LIKELY, holds_scores, is_id, is_role, is_score, rank
+from ..guessing import LIKELY, holds_scores, is_id, is_role, is_usual, rank
 from ..table import INDEX, fold, is_saved_index
 from .records import Row
 
@@ -45,15 +45,28 @@ def trimmed(rows: Sequence[Row]) -> list[Row]:
     return [Row(line, [cell.strip() for cell in cells]) for line, cells in rows if not is_blank(cells)]
 
 
+def _asked(cells: Sequence[str], expected: Collection[str]) -> set[str]:
+    """The expected names among the cells. A small number is more likely a column's position."""
+    wanted = {fold(name) for name in expected if not (is_number(name) and len(name) < 3)}
+    return wanted.intersection(map(fold, cells)) if wanted else set()
+
+
+def _naming(cells: Sequence[str], expected: Collection[str]) -> int:
+    """How many of the columns that are looked for this row names."""
+    names = [cell for cell in cells if cell and len(cell) < 80 and not is_number(cell)]
+    roles = sum(any(rank(cell, role) >= LIKELY for cell in names) for role in ("truth", "pred"))
+    asked = _asked(cells, expected)
+    return max(len(asked), roles + sum(not is_role(name) for name in asked))
+
+
 def named_row(rows: Sequence[Row], expected: Collection[str]) -> int | None:
-    """The first row that names two of the columns that are looked for."""
-    wanted = {fold(name) for name in expected if not is_number(name)}
+    """The first row that names two of the columns looked for, unless it only groups the names below it."""
     for at, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
-        names = {fold(cell): cell for cell in cells if cell and len(cell) < 80 and not is_number(cell)}
-        roles = {role for cell in names.values() for role in ("truth", "pred") if rank(cell, role) >= LIKELY}
-        others = [name for name in wanted.intersection(names) if not is_role(name)]
-        if len(roles) + len(others) >= 2 or len(wanted.intersection(names)) >= 2:
-            return at
+        if _naming(cells, expected) >= 2:
+            below = rows[at + 1].cells if at + 1 < len(rows) else []
+            more = len(_asked(below, expected)) - len(_asked(cells, expected))
+            groups = _naming(below, expected) >= 2 and (more > 0 or (not more and not all(cells)))
+            return at + groups
     return None
 
 
@@ -69,8 +82,7 @@ def find_layout(rows: Sequence[Row], expected: Collection[str], name: str, unit:
     named = named_row(rows, expected)
     top = named if named is not None else _below_titles(rows)
     (line, cells), body = rows[top], rows[top + 1 :]
-    asked = {fold(name) for name in expected if not is_number(name)}.intersection(map(fold, cells))
-    headed = True if named is not None or asked else _is_header(cells, body)
+    headed = True if named is not None or _asked(cells, expected) else _is_header(cells, body)
     if headed is False:
         return headless(len(cells), line)
     header, cells = cells, [cells[0].removeprefix("# "), *cells[1:]]  # as numpy.savetxt writes a header
@@ -127,7 +139,7 @@ def _below_titles(rows: Sequence[Row]) -> int:
 
 
 def _names_column(rows: Sequence[Row], at: int) -> bool:
-    """Whether this row of a one-column file is a usual name, and not a class that happens to be spelt so."""
+    """Whether this row of a one-column file is a usual name, and not a class that is spelt so."""
     cell = "".join(rows[at].cells)
     recurs = any(cell in cells for _, cells in rows[at + 1 :])
     titled = all(" " in "".join(cells) for _, cells in rows[:at])
@@ -148,7 +160,7 @@ def _outranks(rows: Sequence[Row], at: int, above: Sequence[str], lone: bool) ->
         return False
     if any(cell and cell in _column(rows[at + 1 :], place) for place, cell in enumerate(cells)):
         return False
-    if any(map(is_role, above)) and not any(map(is_role, names)):
+    if any(map(is_role, above)) and not any(map(is_usual, names)):
         return False
     return len(names) > _filled(above) + (not lone) or (
         any(map(is_role, names)) and not any(map(is_role, above)) and not any(map(is_id, above))
@@ -159,8 +171,9 @@ def _is_header(cells: Sequence[str], body: Sequence[Row]) -> bool | None:
     """Whether the first row names the columns. None where nothing tells."""
     columns = [(cell, _column(body, at)) for at, cell in enumerate(cells) if cell]
     text = [(cell, below) for cell, below in columns if not is_number(cell)]
-    seen = {cell for _, row in body for cell in row}
-    if any((is_role(cell) or is_id(cell) or is_score(cell)) and cell not in seen for cell, _ in text):
+    again = len(set(cells)) > 1 and any(map(is_usual, cells))  # as in files joined with `cat`
+    seen = {cell for _, row in body if row != cells or not again for cell in row}
+    if any(is_usual(cell) and cell not in seen for cell, _ in text):
         return True
     if not text:
         # pandas numbers the columns of a frame that has no names.

@@ -28,7 +28,7 @@ class BadQuote(Exception):
         self.line = line
 
 
-def parse(text: str, separator: str, line: int = 1) -> Iterator[Row]:
+def parse(text: str, separator: str, line: int = 1, quotes: bool = True) -> Iterator[Row]:
     """Every record, forgiving spaces around quotes and quotes inside a cell.
 
     The csv module would take a stray quote's following rows for one cell, and has a global limit on a cell's
@@ -38,7 +38,7 @@ def parse(text: str, separator: str, line: int = 1) -> Iterator[Row]:
     cell = re.compile(rf' *"({_INSIDE})("?)({rest})|{rest}')
     lines = io.StringIO(text, newline="")
     for content in lines:
-        if '"' not in content:
+        if '"' not in content or not quotes:
             content = content.rstrip("\r\n")
             yield Row(line, content.split(separator) if content.strip() else [])
             line += 1
@@ -57,6 +57,11 @@ def parse(text: str, separator: str, line: int = 1) -> Iterator[Row]:
             at = found.end() + 1
             if text[at - 1 : at] != separator:
                 break
+        if separator == "\t" and line > first:
+            # Lines that are each a whole row were swallowed by a quote in unquoted text.
+            spanned = re.split(r"\r\n?|\n", text[lines.tell() - len(content) : at - 1])
+            if all(part.count("\t") == len(cells) - 1 for part in spanned):
+                raise BadQuote(first)
         lines.seek(at + (text[at - 1 : at + 1] == "\r\n"))
         yield Row(first, cells)
         line += 1

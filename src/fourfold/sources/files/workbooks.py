@@ -63,7 +63,7 @@ class Cells:
         self.uncomputed: dict[int, tuple[int, str]] = {}  # by column, the first formula with no saved value
         with self.source.guard("a workbook"):
             self._survey()
-            self.sheet = workbook.book.get_sheet_by_name(title, load_merged_cells=True)
+            self.sheet: Any = workbook.book.get_sheet_by_name(title, load_merged_cells=True)
         self.left = (self.sheet.start or (0, 0))[1]
 
     def _survey(self) -> None:
@@ -87,8 +87,8 @@ class Cells:
                             self.uncomputed.setdefault(_column_number(cell[1]) - 1, where)
         if lowest * widest[0] > _MOST_CELLS:
             raise InputError(
-                f"{self.name} reaches to column {widest[1].decode()} and row {lowest:,}, which is more than "
-                f"the limit of {_MOST_CELLS:,} cells. Delete any stray far-away cell, or save the rows as CSV."
+                f"{self.name} reaches to column {widest[1].decode()} and row {lowest:,}, past the "
+                f"limit of {_MOST_CELLS:,} cells. Delete any stray far-away cell, or save the rows as CSV."
             )
 
     def __iter__(self) -> Iterator[Row]:
