@@ -97,7 +97,7 @@ def _sides(parts: Sequence[Table], roles: Roles, partner: str, id: Any) -> list[
     if any(whole) and id is None:
         lacking, complete = parts[whole.index(False)], parts[whole.index(True)]
         raise InputError(
-            f"{complete.name} has both the truth and the predictions, but {lacking.name} does not: its columns "
+            f"{complete.name} has the truth and the predictions, but {lacking.name} does not: its columns "
             f"are {listing(lacking.columns, 20)}. To add the files up, name their columns alike; to join "
             "them, pass id=."
         )

@@ -87,7 +87,7 @@ def _trim(found: Crosstab, rows: str, notes: list[Note]) -> Crosstab:
         only = found.down or found.across or []
         if table.shape[0] != table.shape[1]:
             raise InputError(
-                f"The table has shape {table.shape} and labels ({listing(only)}) on one side only. Label both."
+                f"The table has shape {table.shape} and labels ({listing(only)}) on one side. Label both."
             )
         found = found._replace(down=without_axis_words(only)[0], across=without_axis_words(only)[0])
     assert found.down is not None and found.across is not None

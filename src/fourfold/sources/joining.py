@@ -15,7 +15,7 @@ from ..errors import InputError, quote
 from . import tally
 from .columns import Coded, Column, encode, objects
 from .guessing import holds_scores, is_id, is_role, is_score
-from .ids import Ids
+from .ids import Ids, spelt
 from .table import Table
 
 
@@ -95,7 +95,7 @@ class ById(Joined):
             if not matched and len(codes) and len(ids.codes[0]):
                 raise InputError(
                     f"{self.tables[0].name} and {self.tables[at].name} have no id in common: one starts with "
-                    f"{ids.show(0, 0)} and the other with {ids.show(at, 0)}. Check id=, and spell the ids alike."
+                    f"{ids.show(0, 0)} and the other with {ids.show(at, 0)}. Spell the ids alike."
                 )
             spare += len(codes) - matched
         if spare:
@@ -154,10 +154,20 @@ class ByPosition(Joined):
 
     def __init__(self, tables: Sequence[Table]) -> None:
         super().__init__(tables)
-        for other in tables[1:]:
-            _refuse_reordered(tables[0], other)
+        for at, other in enumerate(tables[1:], 1):
+            for name, theirs in _shared_keys(tables[0], other):
+                pairs = self._rows([(0, name), (at, theirs)])
+                if not all(spelt(ours).equals(spelt(others)) for ours, others in pairs):
+                    _refuse_reordered(tables[0], other, name, theirs)
 
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
+        yield from self._rows(names)
+        first, *others = (
+            PurePath(table.paths[0]).name if len(table.paths) == 1 else table.name for table in self.tables
+        )
+        self._tell(*(Note("joined_by_position", {"truth": first, "pred": other}) for other in others))
+
+    def _rows(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         own = [self._own(names, at) for at in range(len(self.tables))]
         streams = [(x for x in t.slices(o) if len(x[0])) for t, o in zip(self.tables, own, strict=True)]
         current: list[Any] = [None] * len(streams)
@@ -168,16 +178,9 @@ class ByPosition(Joined):
             current = [[x[rows:] for x in columns] if len(columns[0]) > rows else None for columns in current]
             done += rows
         if any(current):
-            left = [[x, *s] if x else [] for x, s in zip(current, map(_lengths_only, streams), strict=True)]
-            raise _unequal(self.tables, [done + sum(len(x[0]) for x in rest) for rest in left])
-        first, *others = (
-            PurePath(table.paths[0]).name if len(table.paths) == 1 else table.name for table in self.tables
-        )
-        self._tell(*(Note("joined_by_position", {"truth": first, "pred": other}) for other in others))
-
-
-def _lengths_only(stream: Iterator[Sequence[Column]]) -> Iterator[Sequence[range]]:
-    return ([range(len(columns[0]))] for columns in stream)
+            waiting = [len(columns[0]) if columns else 0 for columns in current]
+            unread = [sum(len(columns[0]) for columns in stream) for stream in streams]
+            raise _unequal(self.tables, [done + a + b for a, b in zip(waiting, unread, strict=True)])
 
 
 def _length(table: Table) -> int:
@@ -211,27 +214,30 @@ def _settled(tables: Sequence[Table]) -> Sequence[Table]:
     return fitting[0]
 
 
-def _refuse_reordered(first: Table, other: Table) -> None:
-    """Refuse to pair by position where a column that both tables have shows that the rows differ."""
-    for name in [*first.columns, *first.hidden]:
-        theirs = other.find(name) if isinstance(name, str) and not is_role(name) else None
-        if theirs is None or is_score(name) or (not first.paths and name in first.hidden and not other.paths):
-            continue
-        # A saved index may have been reset, and a text may have been edited; an id has to agree.
-        strict = is_id(name) and name not in first.hidden
-        samples = first.peek(name), other.peek(theirs)
-        if not strict and any(len(set(x)) < max(3, 0.9 * len(x)) or holds_scores(x) for x in samples):
-            continue
-        ids = Ids([first, other], [name, theirs])
-        ours, others = ids.codes
-        if len(ours) != len(others) or np.array_equal(ours, others):
-            continue
-        prose = name not in first.hidden and any(str(x)[:1].isalpha() for x in samples[0])
-        strangers = prose and 2 * (ours != others).sum() > len(ours)
-        if strict or strangers or np.array_equal(np.sort(ours), np.sort(others)):
-            row = int((ours != others).argmax())
-            raise InputError(
-                f"The rows are not in the same order: column {quote(name)} has {ids.show(0, row)} at "
-                f"{first.place(row)} but {ids.show(1, row)} at {other.place(row)}. "
-                f"Join on it with id={quote(name)}; or, to pair by position, remove it from one file."
-            )
+def _shared_keys(first: Table, other: Table) -> Iterator[tuple[Any, Any]]:
+    """The columns that both tables have and that tell rows apart, as each table names them."""
+    for name in [*first.columns, *(first.hidden if first.paths or other.paths else ())]:
+        theirs = other.find(name) if isinstance(name, str) and not (is_role(name) or is_score(name)) else None
+        if theirs is not None:
+            samples = first.peek(name), other.peek(theirs)
+            if is_id(name) or all(
+                len(set(x)) >= max(3, 0.9 * len(x)) and not holds_scores(x) for x in samples
+            ):
+                yield name, theirs
+
+
+def _refuse_reordered(first: Table, other: Table, name: Any, theirs: Any) -> None:
+    """Refuse to pair by position where the differences in a shared column show that the rows differ."""
+    ids = Ids([first, other], [name, theirs])
+    ours, others = ids.codes
+    differs = ours != others
+    # An id has to agree. A saved index may have been reset, a timing retaken and a few texts edited.
+    prose = any(str(value)[:1].isalpha() for value in first.peek(name))
+    telling = name not in first.hidden and (is_id(name) or (prose and differs.mean() > 0.5))
+    if telling or np.array_equal(np.sort(ours), np.sort(others)):
+        row = int(differs.argmax())
+        raise InputError(
+            f"The rows are not in the same order: column {quote(name)} has {ids.show(0, row)} at "
+            f"{first.place(row)} but {ids.show(1, row)} at {other.place(row)}. "
+            f"Join on it with id={quote(name)}; or, to pair by position, remove it from one file."
+        )

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..columns import Column
-from ..table import BLOCK, Arrays, Table, blocks, is_saved_index
+from ..table import BLOCK, SAMPLE, Arrays, Table, blocks, is_saved_index
 from .progress import tell
 from .streams import Source
 
@@ -49,13 +49,6 @@ class Parquet(FileTable):
         direct = self.source.path and not (self.source.packing or self.source.member)
         return pa.OSFile(str(self.source.path)) if direct else self.source.seekable()
 
-    def peek(self, name: Any) -> Sequence[Any]:
-        return (
-            super().peek(name)
-            if str(self.schema.field(name).type) in ("halffloat", "float", "double")
-            else []
-        )
-
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         import pyarrow.parquet as pq
 
@@ -72,6 +65,14 @@ class Parquet(FileTable):
                 done += batch.num_rows
                 self._tell(done, file.metadata.num_rows)
                 yield [batch.column(name) for name in names]
+
+    def peek(self, name: Any) -> Sequence[Any]:
+        import pyarrow.parquet as pq
+
+        with self.source.guard("Parquet"), self._open() as stream:
+            file = pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+            first = next(file.iter_batches(SAMPLE, columns=[name], use_threads=False), None)
+            return [] if first is None or first[name].type.num_fields else first[name].to_pylist()
 
     def _repetitive(self, metadata: Any, names: Sequence[str]) -> list[str]:
         """The text columns stored as few values. For ids, a dictionary would grow with every batch."""

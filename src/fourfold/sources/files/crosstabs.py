@@ -100,7 +100,7 @@ def _bounded(given: Iterable[Row], name: str) -> list[Row]:
             rows.append(Row(line, [cell.strip() for cell in cells]))
             if len(rows) * max(len(cells), len(rows) // 4) > limits.DENSE_CELLS // 4:
                 raise InputError(
-                    f"{name} is past the limit for a table of counts. For one example a row, leave out rows=; "
+                    f"{name} is past the limit for a table of counts. For one example a row, drop rows=; "
                     "for one cell a row, use count=."
                 )
     return rows

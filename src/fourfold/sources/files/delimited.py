@@ -14,7 +14,7 @@ import numpy as np
 from ... import limits
 from ...errors import InputError, quote
 from ..guessing import is_role, is_score
-from ..table import SAMPLE
+from ..table import BLOCK, SAMPLE
 from .blocks import Block, blocks, in_parallel
 from .footer import is_cut_off, summary_word
 from .grid import Grid, Piece
@@ -166,7 +166,8 @@ class Delimited(Grid):
             held.append((block, table))
             # Each batch costs something for each of its distinct values, so many classes want long batches.
             brief = all(few.values()) and all(len(x.chunk(0).dictionary) < 500 for x in table.columns)
-            if brief or sum(len(block.data) for block, _ in held) > _MOST_HELD:
+            rows_held, bytes_held = sum(len(x) for _, x in held), sum(len(x.data) for x, _ in held)
+            if brief or rows_held > BLOCK or bytes_held > _MOST_HELD:
                 yield from gathered()
         yield from gathered()
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import contextlib
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -124,6 +125,12 @@ class Records(FileTable):
             pending += data
             fresh, used = codecs.utf_8_decode(pending, "strict", False)
             text, at, pending = text[at:] + fresh, 0, pending[used:]
+            at = _skip(text, at)
+            if opened and (cut := text.rfind("},", at) + 1):
+                # If this parses, the cut fell between records. One call is far faster than many.
+                with contextlib.suppress(ValueError, RecursionError):
+                    values, at = json.loads(f"[{text[at:cut]}]"), cut
+                    yield from values
             while (at := _skip(text, at)) < len(text):
                 if self.in_array and (text[at] == "]" or not opened):
                     # Arrays one after another, as `cat` makes of shards, add up.

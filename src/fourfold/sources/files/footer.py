@@ -14,7 +14,7 @@ TOTAL = re.compile(
 )
 _SUMMARY = re.compile(
     rf"({TOTAL.pattern}|average|avg|mean|accuracy|count|平均|[準准正][確确]率)"
-    r"([ _(][\w ()%=]{{1,24}})? ?[:：]?",
+    r"([ _(][\w ()%=]{1,24})? ?[:：]?",
     re.IGNORECASE,
 )
 _FIGURE = re.compile(r"[-–—]|\d+ ?/ ?\d+|=.*|\d+ (rows|records|items|cases|筆|条)")

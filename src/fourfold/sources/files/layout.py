@@ -147,7 +147,7 @@ def _names_column(rows: Sequence[Row], at: int) -> bool:
 
 
 def _is_title(rows: Sequence[Row], at: int) -> bool:
-    """Whether a row with one cell filled is a title, and not a header above R's row names or a row of data."""
+    """Whether a row with one cell filled is a title, and neither a header nor a row of data."""
     text = "".join(rows[at].cells)
     return not is_role(text) and not any(text in cells for _, cells in rows[at + 1 :])
 

@@ -12,6 +12,7 @@ import numpy as np
 from .streams import line_ends
 
 _INSIDE = r'[^"]*(?:""[^"]*)*'
+_QUOTED = re.compile(f'"{_INSIDE}"?'.encode())
 
 
 class Row(NamedTuple):
@@ -84,13 +85,27 @@ def last_end(data: bytes, separator: str | None) -> tuple[int, bool]:
         while (before := int(quotes.searchsorted(end))) % 2:
             end = _line_start(data, int(quotes[before - 1]))
         return end, True
-    quoted = rf'(?<![^{re.escape(separator)}\r\n]) *"{_INSIDE}(?:"|\Z)'.encode()
-    for start, stop in reversed([found.span() for found in re.finditer(quoted, data)]):
-        if stop < end:
-            break
-        if start < end:
+    return _last_end_by_cells(data, separator.encode(), end)
+
+
+def _last_end_by_cells(data: bytes, separator: bytes, end: int) -> tuple[int, bool]:
+    """As `last_end`, where some quotes are inside cells, as in 5" disk, and so cannot just be counted."""
+    edges, spans, regular, at = separator + b"\r\n", [], True, 0
+    while (at := data.find(b'"', at)) >= 0:
+        start = at
+        while start and data[start - 1] == ord(" "):
+            start -= 1
+        if start and data[start - 1] not in edges:
+            at += 1
+            continue
+        found = _QUOTED.match(data, at)
+        assert found is not None
+        regular &= start == at and data[found.end() : found.end() + 1] in edges
+        spans.append((at, at := found.end()))
+    for start, stop in reversed(spans):
+        if start < end <= stop:
             end = _line_start(data, start)
-    return end, False
+    return end, regular
 
 
 def _line_start(data: bytes, before: int) -> int:
