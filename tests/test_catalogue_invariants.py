@@ -141,7 +141,8 @@ def test_a_missing_prediction_is_worth_no_more_than_a_wrong_label():
     # The stray label would be one more class, and the number of classes is part of these.
     apart = {"bennett_s", "gwet_ac1", "linear_kappa", "quadratic_kappa", "generalized_dice"}
     apart |= {name for name in CATALOGUE if "confusion_entropy" in name}
-    apart.add("optimized_precision")  # which by design can rise when specificity falls towards recall
+    # These two are built to rise, at times, when specificity falls towards recall.
+    apart |= {"optimized_precision", "index_of_balanced_accuracy"}
     for (name, form), values in blank.items():
         if (better := CATALOGUE[name].better) and name not in apart:
             gain = (values - wrong[name, form][: len(values)]) * (1 if better == "higher" else -1)
