@@ -19,6 +19,7 @@ import numpy as np
 from ... import limits
 from ...errors import InputError, quote
 from .progress import tell
+from .room import reserve_less
 
 BLOCK = 1 << 20
 _PACKED = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh91AY": "bz2", b"\xfd7zXZ\x00": "lzma"}
@@ -77,6 +78,7 @@ class Source:
     """One input. With `peek`, a pipe or open file is left for the next `Source` to read from its start."""
 
     def __init__(self, given: Any, encoding: str | None = None, peek: bool = False) -> None:
+        reserve_less()
         self.path: Path | None = None
         self.size: int | None = None
         self.spool: Spool | None = None
@@ -190,7 +192,7 @@ class Source:
 
 def line_ends(data: str | bytes) -> int:
     if isinstance(data, str):
-        return data.count("\n") + data.count("\r") - data.count("\r\n")
+        return data.count("\n") + (data.count("\r") - data.count("\r\n") if "\r" in data else 0)
     letters = np.frombuffer(data, np.uint8)  # ten times faster than bytes.count
     ends = letters == 10
     if b"\r" in data:

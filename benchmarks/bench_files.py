@@ -1,0 +1,121 @@
+"""Reading files: whole processes side by side, with their answers compared.
+
+python benchmarks/bench_files.py           up to 10 million rows
+python benchmarks/bench_files.py --large   also 100 million, which takes 2 GB of disk
+"""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+# Inputs are made in another process, since a child's peak memory starts from its parent's.
+MAKE = """
+import sys, numpy as np, polars as pl
+path, rows = sys.argv[1], int(sys.argv[2])
+rng = np.random.default_rng(0)
+names = pl.Series("airplane automobile bird cat deer dog frog horse ship truck".split())
+size = min(rows, 10_000_000)
+truth = rng.integers(10, size=size)
+pred = np.where(rng.random(size) < 0.8, truth, rng.integers(10, size=size))
+frame = pl.DataFrame({"truth": names.gather(truth), "pred": names.gather(pred)})
+with open(path, "wb") as file:
+    if path.endswith(".csv"):
+        for part in range(rows // size):
+            frame.write_csv(file, include_header=not part)
+    else:
+        (frame.write_parquet if path.endswith(".parquet") else frame.write_ndjson)(file)
+"""
+SKLEARN = """
+import sys, pandas as pd
+from sklearn.metrics import classification_report, confusion_matrix
+frame = pd.read_csv(sys.argv[1])
+table = confusion_matrix(frame["truth"], frame["pred"])
+classification_report(frame["truth"], frame["pred"])
+print(table.trace() / table.sum())
+"""
+POLARS = """
+import sys, polars as pl
+scans = {"csv": pl.scan_csv, "parquet": pl.scan_parquet, "jsonl": pl.scan_ndjson}
+scan = scans[sys.argv[1].rpartition(".")[2]]
+cells = scan(sys.argv[1]).group_by("truth", "pred").len().collect()
+print(cells.filter(pl.col("truth") == pl.col("pred"))["len"].sum() / cells["len"].sum())
+"""
+PEERS = {"pandas + scikit-learn": SKLEARN, "Polars group_by": POLARS}
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def run(arguments: Sequence[str], cache: Path) -> Run:
+    """One whole Python process. Bytecode is kept, as it is for an installed package."""
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(cache)}
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen([sys.executable, *arguments], stdout=output, env=environment)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        process.returncode = status
+        if status:
+            raise RuntimeError(f"{arguments[-3:]} failed with status {status}")
+        output.seek(0)
+        return Run(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output.read())
+
+
+def compare(folder: Path, suffix: str, rows: int, peer: str, target: float) -> dict[str, Any]:
+    path, cache = folder / f"predictions.{suffix}", folder / "bytecode"
+    ours = ["-m", "fourfold", str(path), "--format", "json"]
+    theirs = ["-c", PEERS[peer], str(path)]
+    run(["-c", MAKE, str(path), "100"], cache)
+    for warming in (ours, theirs):
+        run(warming, cache)
+    run(["-c", MAKE, str(path), str(rows)], cache)
+    our_runs: list[Run] = []
+    their_runs: list[Run] = []
+    for _ in range(5):
+        our_runs.append(run(ours, cache))
+        if sum(x.seconds for x in their_runs) < 10:
+            their_runs.append(run(theirs, cache))
+    path.unlink()
+    accuracy = json.loads(our_runs[0].output)["metrics"]["accuracy"]["value"]
+    if not math.isclose(accuracy, float(their_runs[0].output), rel_tol=1e-12):
+        raise RuntimeError(f"Accuracy {accuracy} differs from {peer}'s {their_runs[0].output}")
+    return {
+        "work": f"{'Parquet' if suffix == 'parquet' else suffix.upper()}, {rows:,} rows of text labels",
+        "ours": min(our_runs).seconds,
+        "peer": peer,
+        "theirs": min(their_runs).seconds,
+        "target": target,
+        "memory": max(x.megabytes for x in our_runs),
+    }
+
+
+def cases(large: bool = False) -> Iterator[dict[str, Any]]:
+    """Each time is the best of up to five runs. `target` is the wanted ratio of their time to ours."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        yield compare(folder, "csv", 2_000, "pandas + scikit-learn", 3)
+        yield compare(folder, "csv", 1_000_000, "pandas + scikit-learn", 30)
+        for suffix in ("csv", "parquet", "jsonl"):
+            yield compare(folder, suffix, 10_000_000, "Polars group_by", 1 / 2.5)
+        if large:
+            yield compare(folder, "csv", 100_000_000, "Polars group_by", 1 / 2.5)
+
+
+if __name__ == "__main__":
+    for case in cases(large="--large" in sys.argv):
+        print(
+            f"{case['work']}: {case['ours']:.2f} s and {case['memory']:.0f} MB; {case['peer']} "
+            f"{case['theirs']:.2f} s; ratio {case['theirs'] / case['ours']:.2f}, target {case['target']:g}"
+        )
