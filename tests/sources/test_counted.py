@@ -1,5 +1,8 @@
 """Matrices that are already counted, in every container and dress."""
 
+import csv
+import re
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -77,15 +80,14 @@ SAVED = [
     ",預測為A,預測為B\n實際為A,1684,8\n實際為B,29,134\n",
     ',A,B,Recall\nA,"1,684",8,99.5%\nB,29,134,82.2%\nPrecision,0.98,0.94,\n',
     ",A,B\nA,1684,8\nB,29,134\n,,\nAccuracy,0.98,\n",
+    ",A,B\nA,1684 (99.5%),8 (0.5%)\nB,29 (17.8%),134 (82.2%)\n",
     ";A;B;\r\nA;1684;8;\r\nB;29;134;\r\n",
 ]
 
 
-@pytest.mark.parametrize("labels", [("cat", "dog"), (0, 1), (False, True), ("fake", "real")])
+@pytest.mark.parametrize("labels", [("cat", "dog"), (0, 1), (False, True), ("fake", "real"), ("N", "Y")])
 @pytest.mark.parametrize("text", SAVED)
 def test_saved_tables(tmp_path, text, labels):
-    import csv
-    import re
 
     text = re.sub(r"(?<![A-Za-z])[AB](?![a-z])", lambda x: str(labels["AB".index(x[0])]), text)
     (tmp_path / "m.csv").write_bytes(text.encode())
@@ -158,6 +160,7 @@ def test_many_classes_stay_sparse():
         (pd.DataFrame(WORKED, ["a", "a "], ["a", "b"]), "truth", "Two rows"),
         (pd.crosstab(PRED, TRUTH), "truth", "own headings"),
         ("truth,pred,n\na,a,5\na,b,1\n", "truth", "count"),
+        (",a,b,c\na,5,1,0\nb,0,1,1\nc,1,x,1\n", "truth", "row 3 has 'x'"),
         ("nowhere.csv", "truth", "no file"),
     ],
 )

@@ -57,6 +57,8 @@ SAVED = {
     "trailing separator on header": f"{HEADER},\n{BODY}",
     "header again": CLEAN.replace("\n12,", f"\n{HEADER}\n12,"),
     "multi-line cell": CLEAN.replace("\n7,", '\n"7\n8,x,""y"",\r\n",'),
+    "single spaces": QUOTED.replace(",", " "),
+    "markdown": f"{HEADER}\n---,:--,--:,---\n{BODY}".replace(",", " | "),
     "stray quotes": CLEAN.replace("\n7,", '\n7" disk,').replace("\n9,", '\n"Nine" she said,'),
 }
 
@@ -69,7 +71,7 @@ def test_a_saved_file_reads_as_a_clean_one(tmp_path, way, names):
     assert (cells(counts), counts.left_out, notes(counts)) == (EXPECTED, {}, {})
 
 
-@pytest.mark.parametrize("way", SAVED)
+@pytest.mark.parametrize("way", [way for way in SAVED if way != "single spaces"])
 def test_the_header_is_found_with_no_names_to_go_by(tmp_path, way):
     text = SAVED[way].replace("truth", "first").replace("pred", "second")
     assert list(open_table(write(tmp_path, "a.csv", text)).columns)[-3:] == ["first", "second", "score"]
@@ -102,6 +104,15 @@ def test_totals_are_left_out_and_said(tmp_path, last):
         ("truth,pred\n" + "none,none\n" * 300 + "total,none\ntotal,\n", 302),
         ("text,truth,pred\ngood,1,1\nbad,0,1\ngood,0,0\ntotal,1,0\n", 4),
         ("truth,pred\n1,1\n2,2\ntotal,2\n1,1\n", 4),
+        ("truth,pred\nnone,none\npartial,none\ntotal,\n", 3),
+        ("token,truth,pred\n" + "the,0,0\n" * 300 + "Total,7,7\n9.50,7,7\nTOTAL,7,7\n", 303),
+        ("token,truth,pred\n" + "the,O,O\n" * 300 + "9.50,Total,Total\n" * 2, 302),
+        ("truth,pred\n" + "0,0\n" * 20 + "1,1\n1,1\n2,2\n", 23),
+        ("truth,pred\n" + "0,1\n1,1\n" * 150 + "150,300\n", 300),
+        ("id,truth,pred\n1,1,1\n2,0,1\n3,1,1\n,2,3\n", 3),
+        ("pred,truth,id\n1,1,1\n1,0,2\n1,1,3\n3,2,Total\n", 3),
+        ("id,truth,pred\nTotal,9,9\n" + ("1,a,a\n2,b,a\n" * 150 + "Subtotal,300,300\n") * 2 + "3,a,a\n", 601),
+        ("truth,pred\na,a\nb,a\n\nSource: our study,\n", 2),
     ],
 )
 def test_totals_are_told_from_a_class_of_that_name(tmp_path, text, rows):

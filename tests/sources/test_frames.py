@@ -99,6 +99,10 @@ def test_columns_are_found_by_name(truth, pred):
     assert (guess(table, "truth"), guess(table, "pred")) == (truth, pred)
 
 
+def test_numbers_are_not_paired_with_names():
+    assert cells(count({"label": [1], "label_name": ["cat"], "predicted": ["cat"]})) == {("cat", "cat"): 1}
+
+
 @pytest.mark.parametrize("container", [list, pa.array, lambda x: pa.array(x).dictionary_encode()])
 @pytest.mark.parametrize(
     ("text", "role", "numbers"),

@@ -66,6 +66,10 @@ def test_names_of_files_say_which_is_the_truth(tmp_path):
     assert cells(count(paths, id="id")) == {("b", "a"): 1}
 
 
+def test_json_that_maps_ids_to_labels(files):
+    assert cells(count(files('{"x":"a","y":"a","z":"b"}', '{"z":"b","y":"b","x":"a"}'), id="id")) == EXPECTED
+
+
 def test_shards_of_predictions_join_one_truth(files):
     paths = files("id,truth,n\n1,a,1\n2,a,1\n3,b,1\n", "id,pred\n3,b\n", "id,pred\n2,b\n1,a\n")
     assert cells(count(paths, id="id", count="n")) == EXPECTED
@@ -84,6 +88,7 @@ def test_shards_of_predictions_join_one_truth(files):
         (("id,truth\n1,a\n2,b\n", "id,pred\n2,b\n1,a\n"), None, "not in the same order.*id='id'"),
         (("text,truth\nx,a\ny,b\nz,b\n", "text,pred\ny,b\nx,a\nz,b\n"), None, "not in the same order"),
         ((",truth\n2,a\n0,b\n1,b\n", ",pred\n0,b\n1,a\n2,b\n"), None, "not in the same order"),
+        (("image_id,truth\n1,a\n2,b\n", "id,pred\n2,b\n1,a\n"), None, "not in the same order"),
         (("truth,guessd\na,a\n", "truth,pred\na,b\n"), None, "name their columns alike"),
         (("label,bert\na,a\nb,a\n", "label,bert\na,b\nb,b\n"), None, "pred="),
         (("label,p\n0,0.1\n1,0.7\n", "label,p\n0,0.2\n1,0.9\n"), None, "pred="),

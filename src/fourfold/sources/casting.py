@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from pathlib import PurePath
 from typing import Any
 
 from ..counts import Note
 from ..errors import InputError, listing
 from .frames import Batches
-from .guessing import SURE, guess, holds_scores, is_id, is_score, not_found, rank, words
+from .guessing import SURE, candidates, guess, holds_scores, is_id, is_score, not_found, rank, words
 from .stacking import Stack
 from .table import Table
 
@@ -55,6 +56,8 @@ def cast(table: Table, roles: Roles, id: Any) -> tuple[Table, dict[str, Any]]:
         raise not_found(table, missing)
     if "pred" in names and names.get("truth") == names["pred"] and None in (roles["truth"], roles["pred"]):
         raise not_found(table, [role for role in ("truth", "pred") if roles[role] is None])
+    if "truth" in names and "pred" in names:
+        names.update(_in_one_spelling(table, roles, names))
     if id is not None and not hasattr(table, "tables"):
         _refuse_duplicates(table, id)
     _say_taken(table, roles, names)
@@ -67,6 +70,21 @@ def _find(table: Table, role: str, name: Any) -> Any:
     if table.paired:
         return ("truth", "pred").index(role)
     return guess(table, role)
+
+
+def _in_one_spelling(table: Table, roles: Roles, names: Mapping[str, Any]) -> dict[str, Any]:
+    """Better guesses, where one guess holds class numbers and the other class names."""
+    choices = [
+        [names[role], *(candidates(table, role) if roles[role] is None else ())] for role in ("truth", "pred")
+    ]
+    if all(len(set(own)) == 1 for own in choices):
+        return {}
+    seen = {
+        name: {str(x).strip().removesuffix(".0") for x in table.peek(name)} for own in choices for name in own
+    }
+    fitting = [pair for pair in product(*choices) if (seen[pair[0]] & seen[pair[1]]) - {"", "None"}]
+    numbered = [all(x.isdecimal() for x in seen[names[role]] - {"", "None"}) for role in ("truth", "pred")]
+    return dict(zip(("truth", "pred"), fitting[0], strict=True)) if fitting and sum(numbered) == 1 else {}
 
 
 def _say_taken(table: Table, roles: Roles, names: Mapping[str, Any]) -> None:

@@ -14,7 +14,7 @@ from .classes import Options, classify, declare
 from .columns import Coded, objects
 from .files.crosstabs import Crosstab
 from .margins import is_metric, is_total, looks_summed, title_role, totals_row, without_axis_words
-from .tabulated import as_crosstab, as_floats
+from .tabulated import SHARES, as_crosstab, as_floats
 
 
 def count_table(
@@ -54,9 +54,9 @@ def count_table(
 
 def _label_bare(found: Crosstab, options: Options, notes: list[Note]) -> Crosstab:
     table = as_floats(found.cells)
-    if table.ndim != 2 or table.shape[0] != table.shape[1] or not table.shape[0]:
+    if table.ndim != 2 or table.shape[0] != table.shape[1] or table.shape[0] <= found.text:
         raise InputError(
-            f"A table of counts with no labels must be square, but this has shape {table.shape}. "
+            f"A table with no labels must be square, from 2x2 up, but this has shape {table.shape}. "
             'Write it row by row, such as "50,3;4,43", without totals.'
         )
     k = table.shape[0]
@@ -154,11 +154,7 @@ def _occupied(found: Crosstab) -> list[Array]:
             ~np.isfinite(values) | (values < 0),
             "Counts are finite and not negative; write 0 in an empty cell.",
         ),
-        (
-            values != np.floor(values),
-            "It looks like shares or percentages, but whole counts are needed to say how sure a figure is. "
-            "Multiply each row's shares by its number of examples, and round.",
-        ),
+        (values != np.floor(values), SHARES),
     ):
         if bad.any():
             at = int(bad.argmax())
@@ -179,7 +175,7 @@ def _cleaned(found: Crosstab) -> list[list[Any]]:
         if len(set(axis)) < len(axis):
             twice = next(x for at, x in enumerate(axis) if x in axis[:at])
             raise InputError(f"Two {side} of the table are labelled {quote(twice)}. Give each class one.")
-    if set(axes[0]).isdisjoint(axes[1]) and max(map(len, axes)) > 1:
+    if set(axes[0]).isdisjoint(axes[1]) and (found.text or max(map(len, axes)) > 1):
         raise InputError(
             f"The table's rows are labelled {listing(axes[0])} but its columns {listing(axes[1])}. "
             "Columns are matched to rows by name, so give both the same labels."

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import InputError, listing, quote
+from ..labels import from_text
 from .table import Table
 
 SURE, LIKELY, VAGUE = 3, 2, 1
@@ -107,18 +108,30 @@ def holds_scores(values: Sequence[Any]) -> bool:
     """Whether most of the distinct values are fractions. Text such as '1.10' can be a class."""
     distinct = {value for value in values if value == value and value not in (None, "")}
     fractions = sum(
-        not value.is_integer() if isinstance(value, float) else bool(_SCORE.fullmatch(str(value).strip()))
+        not value.is_integer() if isinstance(value, float) else _spells_score(str(value).strip())
         for value in distinct
     )
     return 2 * fractions > len(distinct)
 
 
-def guess(table: Table, role: str) -> Any:
-    """The column that plays `role` ("truth" or "pred"), or None. Several as likely are refused."""
+def _spells_score(text: str) -> bool:
+    return _SCORE.fullmatch(text) is not None and isinstance(from_text(text), str)
+
+
+def candidates(table: Table, role: str) -> dict[Any, float]:
+    """The columns that could play `role`, each with how well its name says so."""
     if not any(rank(name, role) for name in table.columns):
         table.look_further()
-    ranks = {table.column(name, role): found for name in table.columns if (found := rank(name, role))}
-    ranks = {name: found for name, found in ranks.items() if not holds_scores(table.peek(name))}
+    return {
+        table.column(name, role): found - 0.5 * bool({"name", "id", "idx"}.intersection(words(name)))
+        for name in table.columns
+        if (found := rank(name, role)) and not holds_scores(table.peek(table.column(name, role)))
+    }
+
+
+def guess(table: Table, role: str) -> Any:
+    """The column that plays `role` ("truth" or "pred"), or None. Several as likely are refused."""
+    ranks = candidates(table, role)
     best = [name for name, found in ranks.items() if found == max(ranks.values())]
     if len(best) > 1:
         raise InputError(

@@ -16,7 +16,7 @@ from . import tally
 from .columns import Coded, Column, encode, objects
 from .guessing import holds_scores, is_id, is_role, is_score
 from .ids import Ids, spelt
-from .table import Table
+from .table import Table, fold
 
 
 def join(tables: Sequence[Table], id: Any = None) -> Table:
@@ -216,6 +216,9 @@ def _settled(tables: Sequence[Table]) -> Sequence[Table]:
 
 def _shared_keys(first: Table, other: Table) -> Iterator[tuple[Any, Any]]:
     """The columns that both tables have and that tell rows apart, as each table names them."""
+    ids = [[name for name in table.columns if is_id(name)] for table in (first, other)]
+    if len(ids[0]) == len(ids[1]) == 1 and other.find(ids[0][0]) is None:
+        yield ids[0][0], ids[1][0]
     for name in [*first.columns, *(first.hidden if first.paths or other.paths else ())]:
         theirs = other.find(name) if isinstance(name, str) and not (is_role(name) or is_score(name)) else None
         if theirs is not None:
@@ -233,11 +236,13 @@ def _refuse_reordered(first: Table, other: Table, name: Any, theirs: Any) -> Non
     differs = ours != others
     # An id has to agree. A saved index may have been reset, a timing retaken and a few texts edited.
     prose = any(str(value)[:1].isalpha() for value in first.peek(name))
-    telling = name not in first.hidden and (is_id(name) or (prose and differs.mean() > 0.5))
+    alike = fold(name) == fold(theirs)
+    telling = alike and name not in first.hidden and (is_id(name) or (prose and differs.mean() > 0.5))
     if telling or np.array_equal(np.sort(ours), np.sort(others)):
         row = int(differs.argmax())
         raise InputError(
             f"The rows are not in the same order: column {quote(name)} has {ids.show(0, row)} at "
             f"{first.place(row)} but {ids.show(1, row)} at {other.place(row)}. "
-            f"Join on it with id={quote(name)}; or, to pair by position, remove it from one file."
+            f"{'Join' if alike else 'Name it alike in both and join'} on it with id={quote(name)}; "
+            "or, to pair by position, remove it from one file."
         )

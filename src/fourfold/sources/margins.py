@@ -14,10 +14,11 @@ from .files.footer import TOTAL
 from .guessing import SURE, rank
 
 _METRIC = re.compile(
-    r"precision|recall|sensitivity|specificity|accuracy|f1([ _-]score)?|[pn]pv|class\.error|error( rate)?"
+    r"precision|recall|sensitivity|specificity|accuracy|f1([ _-]score)?|[pn]pv|class\.error|error rate"
     r"|(user|producer)'?s?'? accuracy|精[確确]率|召回率|[準准][確确]率",
     re.IGNORECASE,
 )
+_SHORT = ("all", "__all__", "σ", "∑", "support", "n")
 _AXIS = {
     "truth": r"actual(?:ly)?|true|truth|observed|obs|reference|ref|gold|real|實際|实际|真實|真实",
     "pred": r"predicted|prediction|predict|pred|classified|預測|预测",
@@ -49,11 +50,13 @@ def is_total(label: Any) -> bool:
     if not isinstance(label, str):
         return False
     word = re.sub(r"(?i)\b(actual|predicted|true)\b|[:：]", "", label).strip()
-    return bool(TOTAL.fullmatch(word)) or word.casefold() in ("all", "__all__", "σ", "∑", "support", "n")
+    return bool(TOTAL.fullmatch(word)) or label.strip().casefold() in _SHORT
 
 
 def is_metric(label: Any) -> bool:
-    return isinstance(label, str) and _METRIC.match(label.strip()) is not None and len(label) < 24
+    return (
+        isinstance(label, str) and _METRIC.fullmatch(re.sub(r" *[(（].*|%$", "", label.strip())) is not None
+    )
 
 
 def looks_summed(table: Array) -> bool:
@@ -85,7 +88,7 @@ def totals_row(table: Array, labels: Sequence[Any], other: Sequence[Any]) -> int
         if not wrong.any():
             return at
         # A class's own row would not outweigh the diagonal of every other class.
-        plain = len(labels[at]) > 1 and len(labels) > 2
+        plain = labels[at].casefold() not in _SHORT and len(labels) > 2
         if plain and (given >= np.nan_to_num(rest).max(0))[compared].all() and (sums > 0)[compared].sum() > 1:
             column = int(wrong.argmax())
             raise InputError(

@@ -22,6 +22,12 @@ from .opening import is_file, open_table
 _TYPED = re.compile(r"(?:array|tensor|nan|inf|[-+\d\s.,;|\[\]()e%，；])+", re.IGNORECASE)
 
 
+SHARES = (
+    "It looks like shares or percentages, but whole counts are needed to say how sure a figure is. "
+    "Multiply each row's shares by its number of examples, and round."
+)
+
+
 def as_crosstab(table: Any, encoding: str | None, sheet: Any, notes: list[Note]) -> Crosstab:
     if isinstance(table, str) and table != "-" and not os.path.exists(table):
         if _TYPED.fullmatch(table) or not table:
@@ -145,6 +151,8 @@ def as_floats(cells: Any) -> Any:
             raise InputError(
                 f"The table is ragged: row {at + 1} has {len(row)} counts, but row 1 has {len(cells[0])}."
             )
+    if len(cells) and len(cells[0]) and all(str(cell).endswith("%") for row in cells for cell in row):
+        raise InputError(f"The table has {quote(cells[0][0])}. {SHARES}")
     parsed = [[parse_count(cell) for cell in row] for row in cells]
     for at, row in enumerate(parsed):
         if None in row:

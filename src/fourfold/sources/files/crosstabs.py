@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from ... import limits
 from ...errors import InputError
 from ..guessing import SURE, rank, words
-from .delimited import Lines
+from .dialect import Lines
 from .footer import TOTAL
 from .layout import is_blank, is_number
 from .records import Row
 from .streams import Source
 
+_SHARE = re.compile(r"(?<=\d)\s*\([\d.,]+ ?%\)$")  # '84 (91.3%)'
 _NO_COUNT = re.compile(r"[-–—.·]|nan|n/?a|inf", re.IGNORECASE)
 
 
@@ -60,7 +61,9 @@ def from_rows(given: Iterable[Row], name: str, unit: str) -> Crosstab:
     width = max(reach for reach, times in usual if times == usual[0][1])
     # A remark such as 'Accuracy, 0.98' or 'Exported, 2024' is a short row that starts with words.
     numeric = [at for at in numeric if not _is_remark(rows[at].cells, width)] or numeric
-    body = rows[numeric[0] : numeric[-1] + 1]
+    # A full row with a slip in it is still part of the table, so that it is refused rather than lost.
+    full_rows = [at for at, (_, x) in enumerate(rows) if _reach(x) == width > 2 and any(map(is_number, x))]
+    body = rows[numeric[0] : max(*numeric, *full_rows, 0) + 1]
     left = min(_start(cells) for _, cells in body)
     above = [cells for _, cells in rows[: numeric[0]] if sum(map(bool, cells)) >= max(1, width - left - 1)]
     header = above[-1] if above and _reach(above[-1]) >= width - 1 else None
@@ -97,7 +100,7 @@ def _bounded(given: Iterable[Row], name: str) -> list[Row]:
     rows: list[Row] = []
     for line, cells in given:
         if not is_blank(cells):
-            rows.append(Row(line, [cell.strip() for cell in cells]))
+            rows.append(Row(line, [_SHARE.sub("", cell.strip()) for cell in cells]))
             if len(rows) * max(len(cells), len(rows) // 4) > limits.DENSE_CELLS // 4:
                 raise InputError(
                     f"{name} is past the limit for a table of counts. For one example a row, drop rows=; "

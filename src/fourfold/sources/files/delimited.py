@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import partial
@@ -11,107 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from ... import limits
 from ...errors import InputError, quote
-from ..guessing import is_role, is_score
 from ..table import BLOCK, SAMPLE
-from .blocks import Block, blocks, in_parallel
-from .footer import is_cut_off, summary_word
+from .blocks import Block, in_parallel
+from .dialect import Lines, filled_head
+from .footer import SUBTOTAL_PARTS, is_cut_off
 from .grid import Grid, Piece
-from .layout import is_blank, named_row, trimmed, usual_width
-from .records import BadQuote, Row, parse
-from .streams import Source, line_ends
+from .records import Row
+from .streams import Source
 
-_ONE_COLUMN = "\x1f"  # a separator that no file uses
 _MOST_HELD = 16 << 20
-
-
-class Lines:
-    """The records of a delimited file, before anything is known of its header."""
-
-    def __init__(self, source: Source, expected: Collection[str] = ()) -> None:
-        self.source = source
-        start = b""
-        for data in source.text():
-            start += data
-            if line_ends(start) > SAMPLE or len(start) > limits.LINE_BYTES:
-                break
-        text = start.decode(errors="ignore")  # it has been checked, but may end inside a character
-        if "\0" in text[:4] or text.count("\0", 0, 200) > 20:
-            raise source.undecodable(1)
-        if len(start) > limits.LINE_BYTES and not line_ends(start[: limits.LINE_BYTES + 1]):
-            raise source.too_long(1)
-        if not text.strip(" \t\r\n,;|") and len(start) <= SAMPLE:
-            raise InputError(f"{source.name} is empty.")
-        declared = re.match(r'"?sep=([\t -/:-@|])"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE)
-        self.first = 2 if declared else 1
-        self.separator = declared[1] if declared else _separator(text, expected)
-        self.quotes = not _is_raw_tsv(text)
-        self.separator = self.separator if self.quotes else "\t"
-
-    def blocks(self, told: bool = False) -> Iterator[Block]:
-        return blocks(self.source, self.separator if self.quotes else None, told)
-
-    def parse(self, block: Block, start: int = 1) -> Iterator[Row]:
-        """The block's rows from line `start` on."""
-        start = max(start, self.first)
-        try:
-            rows = parse(block.data.decode(), self.separator, block.line, self.quotes)
-            yield from rows if block.line >= start else (row for row in rows if row.line >= start)
-        except BadQuote as error:
-            raise InputError(
-                f"{self.source.name}, line {error.line:,}, opens a quote that is never properly closed. "
-                "The file may be cut off. If the quote is part of the text, double it and quote the cell."
-            ) from None
-
-    def __iter__(self) -> Iterator[Row]:
-        return (row for block in self.blocks() for row in self.parse(block))
-
-
-def _filled_head(rows: Iterator[Row], most: int = SAMPLE) -> list[Row]:
-    head, size = [], 0
-    for row in islice((row for row in rows if not is_blank(row.cells)), most):
-        head.append(row)
-        size += len(row.cells) + sum(map(len, row.cells))
-        if size > limits.LINE_BYTES // 4 and len(head) > 3:
-            break
-    return head
-
-
-def _is_raw_tsv(text: str) -> bool:
-    """Whether every line is a row of tabs whose quotes cannot be read as quoting, as in many text corpora."""
-    if "\t" not in text or '"' not in text or text.startswith('"'):
-        return False
-    lines = re.split(r"[\r\n]+", text)[:-1]
-    if len({line.count("\t") for line in lines}) != 1 or "\t" not in lines[0]:
-        return False
-    try:
-        return len({len(cells) for _, cells in parse("\n".join(lines), "\t")}) > 1
-    except BadQuote:
-        return True
-
-
-def _separator(text: str, expected: Collection[str]) -> str:
-    """The separator under which the first rows name the columns looked for, or else are most alike."""
-    best, chosen = (False, 0.0, 0), _ONE_COLUMN
-    for separator in filter(text[:100_000].__contains__, "\t;,|"):
-        rows: list[Row] = []
-        with contextlib.suppress(BadQuote):  # the text ends anywhere
-            rows.extend(islice((x for x in parse(text[:300_000], separator) if not is_blank(x.cells)), 80))
-        if not (rows := trimmed(rows)):
-            continue
-        width, alike = usual_width(rows)
-        first = rows[0].cells
-        if len(first) == 1 and (is_role(first[0]) or is_score(first[0])) and len(first[0].split()) < 3:
-            # Under a lone name, separators belong to the values: '0,75' or 'cat|dog'.
-            alike *= text.startswith('"') and text.partition("\n")[2].startswith('"1"')
-        share = alike / len(rows) if width > 1 else 0.0
-        if share < 0.5:
-            share = 0.25 * (len(first) > 1 and len(rows) < 5)
-        score = (named_row(rows, expected) is not None, share, (separator in "\t;" and share == 1) or 0)
-        if score > best:
-            best, chosen = score, separator
-    return chosen
 
 
 class Delimited(Grid):
@@ -119,7 +27,7 @@ class Delimited(Grid):
 
     def __init__(self, source: Source, expected: Collection[str] = ()) -> None:
         self.lines = Lines(source, expected)
-        super().__init__(source, source.name, _filled_head(iter(self.lines)), expected)
+        super().__init__(source, source.name, filled_head(iter(self.lines)), expected)
 
     def rows(self, holding: str = "") -> Iterator[Sequence[Row]]:
         # A value is a whole cell only where no letter or digit touches it.
@@ -178,7 +86,7 @@ class Delimited(Grid):
 
         separator, data, alone = self.lines.separator, block.data, self.layout.width == 1
         last = data[-2000:].rstrip().splitlines() or [b""]
-        if summary_word(last[-1].decode(errors="ignore").replace('"', "").split(separator)) is not None:
+        if self.totals.suspects(self._split(last[-1])):
             return None
         words = pa.dictionary(pa.int32(), pa.string())
         try:
@@ -217,10 +125,15 @@ class Delimited(Grid):
         return None if self._hides_other_rows(data, dict(zip(few, values, strict=True))) else table
 
     def _hides_other_rows(self, data: bytes, values: dict[int, Any]) -> bool:
-        """Whether a block may hold a blank row or the header again. Its values mostly rule that out."""
+        """Whether a block may hold a blank row, totals or the header again. Its values mostly say no."""
         separator, width = re.escape(self.lines.separator), self.layout.width
         blank = rf'[\r\n][ \t"{separator}]{"*" if width == 1 else "+"}(?:\r|(?<!\r)\n)'
         if all(map(_may_be_blank, values.values())) and re.search(blank.encode(), b"\n" + data):
+            return True
+        usual = all(
+            len(x) <= SAMPLE and self._known(at).issuperset(x.to_pylist()) for at, x in values.items()
+        )
+        if not usual and any(self.totals.is_subtotal(self._split(line)) for line in _with_totals(data)):
             return True
         if self.repeat is None:
             return False
@@ -233,6 +146,13 @@ class Delimited(Grid):
             re.search(rf'[" ]*{separator}[" ]*'.join(map(re.escape, names[-2:])).encode(), data) is not None
         )
 
+    def _split(self, line: bytes) -> list[str]:
+        """A line's cells, roughly: enough to say whether its block needs a closer look."""
+        return line.decode(errors="ignore").replace('"', "").split(self.lines.separator)
+
+    def _known(self, at: int) -> set[str]:
+        return {cells[at] for cells in self.totals.data}
+
     def _refuse_cut_off(self, row: Row) -> None:
         if len(row.cells) != self.layout.width:
             return
@@ -243,6 +163,15 @@ class Delimited(Grid):
                 f"{self.name}, line {row.line:,}, looks cut off: it ends in {quote(cell)}, which no other "
                 "row has, and has no line end. If the line is whole, add one."
             )
+
+
+def _with_totals(data: bytes) -> Iterator[bytes]:
+    parts = [
+        part
+        for part in map(str.encode, SUBTOTAL_PARTS)
+        if (part.isascii() or not data.isascii()) and part in data
+    ]
+    return (line for part in parts for line in data.splitlines() if part in line)
 
 
 def _may_be_blank(strings: Any) -> bool:

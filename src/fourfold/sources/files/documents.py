@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from ... import limits
-from ...errors import InputError
+from ...errors import InputError, quote
 from ..columns import Column
 from ..guessing import is_role
 from ..table import Arrays
@@ -28,7 +30,7 @@ def is_result(start: str) -> bool:
     return "format" in value and not start[end:].strip() and not isinstance(value["format"], str)
 
 
-def open_json(source: Source) -> FileTable:
+def open_json(source: Source, expected: Collection[str]) -> FileTable:
     start = next(source.text()).decode(errors="ignore")
     start = start[skip(start, 0) :]
     if start.startswith("{") and is_result(start):
@@ -40,16 +42,27 @@ def open_json(source: Source) -> FileTable:
     try:
         first, end = decode(start)
     except (ValueError, RecursionError):
-        several = re.search(r"\}\s*[\r\n]\{", start)
+        several = re.search(r"\}\s*[\r\n]\{", start)  # else the first object goes on past this block
         opens_list = re.search(r'"\s*:\s*[\[{]', start[:1000])
-        return Document(source) if opens_list and not several else Records(source)
+        return Document(source) if not several and (opens_list or len(start) > 1 << 19) else Records(source)
     if skip(start, end) == len(start) and any(map(_is_column, first.values())) and not _is_row(first):
         return Document(source)
+    if skip(start, end) == len(start) and len(first) > 1 and _maps_ids(first, expected):
+        return Document(source)
+    keys = json.JSONDecoder(object_pairs_hook=lambda pairs: [key for key, _ in pairs]).raw_decode(start)[0]
+    if len(keys) > len(first):
+        twice = next(key for key, times in Counter(keys).items() if times > 1)
+        raise InputError(f"{source.name}, record 1, has the key {quote(twice)} twice. Rename the duplicate.")
     return Lines(source) if not line_ends(start[:end]) and start[end : end + 1] in "\r\n" else Records(source)
 
 
 def _is_column(value: Any) -> bool:
     return isinstance(value, list | dict) and bool(value)
+
+
+def _maps_ids(whole: dict[str, Any], expected: Collection[str]) -> bool:
+    """Whether a file's one object maps ids to labels, as opposed to being its one record."""
+    return not any(key in expected or is_role(key) for key in whole)
 
 
 def _is_row(record: dict[str, Any]) -> bool:
@@ -89,6 +102,8 @@ def _as_columns(whole: dict[str, Any]) -> dict[Any, Any]:
     if "columns" in lists and "data" in lists and all(isinstance(row, list) for row in lists["data"]):
         columns = zip(*lists["data"], strict=True)
         return dict(zip(map(str, lists["columns"]), map(list, columns), strict=True))
+    if not any(isinstance(value, list | dict) for value in whole.values()):
+        return {"id": list(whole), "label": list(whole.values())}
     tables = [value for value in lists.values() if isinstance(value[0], dict)]
     if len(tables) == 1:
         records = tables[0]

@@ -39,7 +39,7 @@ _FOREIGN = {
     b"version https://git-lfs": "a Git LFS pointer to a file that has not been fetched",
 }
 # '[' and '{' can also start a title or a column's name.
-_JSON = re.compile(rb'\s*(```\w*\s*)?(//[^\n]*\s*)*(\{\s*["}\']|\[\s*([\[{"\]\d-]|true|false|null))')
+_JSON = re.compile(rb'\s*(```\w*\s*)?(//[^\n]*\s*)*(\{\s*["}\']|\[\s*([\[{"\]]|[\w.+-]+\s*(,|\]\s*$)))')
 
 
 def kind_of(source: Source) -> str:
@@ -90,7 +90,7 @@ def open_file(given: Any, encoding: str | None, sheet: Any, expected: Collection
     if kind == "json":
         from .documents import open_json
 
-        return open_json(source)
+        return open_json(source, expected)
     if kind == "workbook":
         from .workbooks import open_workbook
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from ...errors import InputError
 from ..columns import Column
 from ..guessing import is_usual
 from ..table import Table
-from .footer import MOST_ROWS, is_totals, summary_word
+from .footer import MOST_ROWS, SUBTOTAL_PARTS, Totals, summary_word
 from .layout import Layout, find_layout, headless, is_blank, trimmed
 from .records import Row
 from .streams import Source
@@ -48,6 +48,7 @@ class Grid(Table):
         self.layout, self.hidden = layout, layout.hidden
         self.columns = [name for name in layout.places if name not in layout.hidden]
         rows = [cells for line, cells in self.head if line >= layout.line and len(cells) == layout.width]
+        self.totals = Totals(rows[:])
         while rows and summary_word(rows[-1]) is not None:
             rows.pop()
         self.sample = rows
@@ -90,8 +91,11 @@ class Grid(Table):
     def _data(self, pieces: Iterator[Piece]) -> Iterator[Piece]:
         """The pieces without what is no data. Rows that could end the table wait to see whether they do."""
         held: list[Row] = []
+        dropped = 0
         for piece in pieces:
-            rows = held + self._filled(piece.rows)
+            filled = self._filled(piece.rows)
+            rows = held + self._without_subtotals(filled)
+            dropped += len(held) + len(filled) - len(rows)
             end = len(rows)
             while end and not piece.columns and self._may_end(rows[end - 1].cells, len(rows) - end):
                 end -= 1
@@ -103,14 +107,21 @@ class Grid(Table):
         held = [row for row in held if row.cells]
         first = held[0].line if held else 0
         occurs = cache(lambda value: self._occurs(value, first))
-        kept = [row for row in held if not is_totals(row.cells, self.sample, occurs)]
-        if len(kept) < len(held):
-            self.left_out["totals"] = len(held) - len(kept)
+        total = partial(self._total, before=first)
+        kept = [row for row in held if not self.totals.confirms(row.cells, occurs, total)]
+        if dropped := dropped + len(held) - len(kept):
+            self.left_out["totals"] = dropped
         if kept:
             yield Piece(self._checked(kept))
 
+    def _without_subtotals(self, rows: list[Row]) -> list[Row]:
+        text = "".join(["".join(cells) for _, cells in rows])
+        if not any(part in text for part in SUBTOTAL_PARTS):
+            return rows
+        return [row for row in rows if not self.totals.is_subtotal(row.cells)]
+
     def _may_end(self, cells: Sequence[str], after: int) -> bool:
-        return not cells or (after < MOST_ROWS and summary_word(cells) is not None)
+        return not cells or (after < MOST_ROWS and self.totals.suspects(cells))
 
     def _filled(self, rows: Sequence[Row]) -> list[Row]:
         if self.layout.width == 1:  # '""' is how a missing value is written there
@@ -149,6 +160,12 @@ class Grid(Table):
             for rows in self.rows(value)
             for line, cells in rows
         )
+
+    def _total(self, at: int, before: int) -> int:
+        """The sum of a column's whole numbers above that line."""
+        rows = (row for rows in self.rows() for row in self._without_subtotals(list(rows)))
+        cells = (cells[at].strip() for line, cells in rows if line < before and at < len(cells))
+        return sum(int(cell) for cell in cells if cell.isdecimal() and len(cell) < 19)
 
     def place(self, row: int) -> str:
         start, piece = self._current

@@ -37,7 +37,7 @@ def is_number(cell: str) -> bool:
 
 def is_blank(cells: Sequence[str]) -> bool:
     """An empty row, bare separators, or the fence around a table that was copied from Markdown."""
-    text = "".join(cells).strip()
+    text = "".join(cells).strip().removesuffix("\x1a")  # DOS ends a file with that
     return not text or (len(cells) == 1 and re.fullmatch(r"```\w*", text) is not None)
 
 
@@ -191,7 +191,9 @@ def _is_header(cells: Sequence[str], body: Sequence[Row]) -> bool | None:
 
 
 def _is_units(cells: Sequence[str], body: Sequence[Row]) -> bool:
-    """Whether the row below the header only gives the units of the columns of numbers."""
+    """Whether the row below the header is a rule of dashes, or only gives the units of the numbers."""
+    if re.fullmatch(r"[-+=: ]*--[-+=: ]*", "".join(cells)) and all(len(cell) != 1 for cell in cells):
+        return not any(cell and cell in row for _, row in body for cell in cells)
     return bool(body) and all(
         _UNIT.fullmatch(cell) and all(map(is_number, filter(None, _column(body, at))))
         for at, cell in enumerate(cells)
