@@ -132,9 +132,11 @@ def test_an_empty_frame_has_no_rows(lazy):
 def test_a_declared_order_is_kept(cluster):
     import dask.dataframe as dd
 
+    duckdb = pytest.importorskip("duckdb", reason="DuckDB is not installed")
     grades = ["low", "mid", "high"]
     values = {"truth": ["high", "low", "low"], "pred": ["low", "low", None]}
     frames = [
+        duckdb.from_df(pd.DataFrame(values, dtype=pd.CategoricalDtype(grades))),
         pl.LazyFrame(values, schema=dict.fromkeys(values, pl.Enum(grades))),
         dd.from_pandas(pd.DataFrame(values, dtype=pd.CategoricalDtype(grades, ordered=True)), npartitions=2),
     ]

@@ -1,5 +1,6 @@
 """Tables in memory, iterators of batches, the guessing of columns and the parsing of numbers."""
 
+import io
 from collections import namedtuple
 
 import numpy as np
@@ -31,6 +32,8 @@ CONTAINERS = {
     "list of pairs": lambda: PAIRS,
     "structured array": lambda: pd.DataFrame(COLUMNS).to_records(),
     "list of frames": lambda: [pl.DataFrame(RECORDS[:1]), pd.DataFrame(RECORDS[1:])[["pred", "truth"]]],
+    "pandas chunks": lambda: pd.read_csv(io.StringIO(pd.DataFrame(COLUMNS).to_csv()), chunksize=2),
+    "two sides": lambda: [pd.DataFrame(COLUMNS)[[name]] for name in COLUMNS],
     "tuples": lambda: iter([([], []), ([0], [0]), (np.ones(2), pd.Series([1, 0]))]),
     "dicts": lambda: ({name: [value] for name, value in record.items()} for record in RECORDS),
 }
@@ -54,6 +57,7 @@ def test_an_iterator_is_never_read_half_used():
         (7, "data= takes"),
         (iter([]), "no batches"),
         ([1, 2], "no batch"),
+        (iter([["truth", "pred"], ["a", "b"]]), "is a header"),
         ({"truth": [1, 0], "pred": [1]}, "2 rows but"),
         (iter([COLUMNS, {"truth": [1]}]), "Batch 2 has no column 'pred'"),
         (pd.DataFrame([[1, 1, 1]], columns=["truth", "pred", "pred"]), "More than one column"),

@@ -67,7 +67,7 @@ def test_names_of_files_say_which_is_the_truth(tmp_path):
 
 
 def test_json_that_maps_ids_to_labels(files):
-    assert cells(count(files('{"x":"a","y":"a","z":"b"}', '{"z":"b","y":"b","x":"a"}'), id="id")) == EXPECTED
+    assert cells(count(files('{"x":"a","w":"a","z":"b"}', '{"z":"b","w":"b","x":"a"}'), id="id")) == EXPECTED
 
 
 def test_shards_of_predictions_join_one_truth(files):

@@ -13,7 +13,7 @@ import numpy as np
 from .. import limits
 from ..counts import Mass, check_total
 from ..errors import InputError, quote
-from .columns import Column, as_column, library
+from .columns import Coded, Column, as_column, encode, library, objects
 from .numbers import LARGEST, as_mass, as_numbers
 from .table import BLOCK, Batch, Table, is_saved_index
 
@@ -79,7 +79,17 @@ class Engine(Table):
             _refuse_bad(found, amounts)
             check_total(found["rows"])
             mass = Mass(found["rows"].astype(np.int64), found.get("weight"), found.get("squares"))
-            yield Batch([batch[key] for key in keys], mass, self.place)
+            columns = [self._in_order(batch[key], name) for key, name in zip(keys, names, strict=True)]
+            yield Batch(columns, mass, self.place)
+
+    def _in_order(self, column: Column, name: Any) -> Column:
+        """An enum's values under their declared order, which DuckDB does not pass on to Arrow."""
+        if self.kind != "duckdb" or self.schema[name] != nw.Enum:
+            return column
+        order = {value: at for at, value in enumerate(self.schema[name].categories)}
+        coded = encode(column)
+        places = np.array([*(order[value] for value in coded.values), len(order)])
+        return Coded(objects(order), places[coded.codes], ordered=True)
 
     def _read_spelt(self, names: Sequence[Any], amounts: dict[str, Any]) -> Iterator[Batch]:
         for columns, mass, place in self.read([*names, *amounts.values()]):

@@ -65,15 +65,16 @@ def open_table(
         from .engines import Engine
 
         return Engine(data)
-    many = isinstance(data, list | tuple) and data and any(map(is_file, data[:2]))
-    if many or is_file(data):
+    if is_file(data):
         from .files.formats import open_file
+
+        return open_file(data, encoding, sheet, expected)
+    if isinstance(data, list | tuple) and data and all(map(_is_whole, data)):
         from .stacking import Stack
 
-        parts = [
-            open_file(item, encoding, sheet, expected) if is_file(item) else open_table(item)
-            for item in (data if many else [data])
-        ]
+        parts = [open_table(item, encoding=encoding, sheet=sheet, expected=expected) for item in data]
+        for number, part in enumerate(parts, 1):
+            part.name = f"frame {number}" if part.name == Table.name else part.name
         return parts[0] if len(parts) == 1 else Stack(parts)
     if (frame := as_frame(data)) is not None:
         return frame
@@ -87,11 +88,15 @@ def open_table(
 
 
 def is_file(data: Any) -> bool:
-    return (
-        isinstance(data, str | os.PathLike)
-        or (hasattr(type(data), "read") and hasattr(data, "close"))
-        or (library(data) == "tempfile")
-    )
+    """A path or an open file. pandas' chunked readers also have `read`, but give batches."""
+    if isinstance(data, str | os.PathLike):
+        return True
+    home = library(data)
+    return home == "tempfile" or (home != "pandas" and hasattr(type(data), "read") and hasattr(data, "close"))
+
+
+def _is_whole(item: Any) -> bool:
+    return is_file(item) or isinstance(item, Table) or hasattr(type(item), "columns")
 
 
 def _is_lazy(data: Any) -> bool:

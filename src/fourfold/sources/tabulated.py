@@ -90,8 +90,9 @@ def _from_file(given: Any, encoding: str | None, sheet: Any, notes: list[Note]) 
 
 def _from_columns(table: Any) -> Crosstab:
     """Columns under the labels, after a first one that may hold the labels of the rows."""
-    names = [*table.columns, *table.hidden][: len(table.columns) + bool(table.paths)]
-    names = [*names[len(table.columns) :], *table.columns]
+    names = [*(table.hidden[:1] if table.paths else ()), *table.columns]
+    if names and table.paths and any(isinstance(value, str) for value in table.peek(names[-1])):
+        names = [names[-1], *names[:-1]]  # Arrow saves a named index last
     parts = [[encode(column).decode().tolist() for column in part] for part in table.slices(names)]
     cells = [list(row) for part in parts for row in zip(*part, strict=True)]
     text = any(isinstance(row[0], str | bool) for row in cells)

@@ -121,7 +121,8 @@ class Totals:
             return bool(self._sums(cells)) and all(adds_up)
         word = cells[at].strip()
         leads = not "".join(cells[:at]).strip()
-        if any(not occurs(figure) for figure in self._foreign(cells)) and (leads or not occurs(word)):
+        alone = leads or ([cell.strip() for cell in cells].count(word) == 1 and not occurs(word))
+        if alone and any(not occurs(figure) for figure in self._foreign(cells)):
             return True
         gaps = any(habit.always and not cell for cell, habit in self._paired(cells))
         # A 'total' in lower case with no figure beside it is a class whose prediction is missing.

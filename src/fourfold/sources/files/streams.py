@@ -85,6 +85,10 @@ class Source:
         self.member: str | None = None  # the one file inside a zip archive
         named = isinstance(given, str | os.PathLike)
         self.name = os.fsdecode(given) if named else str(getattr(given, "name", "the open file"))
+        if named and (len(self.name) > 4096 or "\n" in self.name) and not os.path.exists(given):
+            raise InputError(
+                f"{quote(given)} is no file name. To read text from memory, wrap it in io.StringIO."
+            )
         with self.guard():
             if named and given == "-":
                 self.name, self.spool = "standard input", _standard_input()
