@@ -36,7 +36,7 @@ def test_every_spelling_finds_its_entry(metric):
         ("Cramér's V", "cramers_v"),
         ("Fleiss' kappa", "scotts_pi"),
         ("F1 Macro", "macro_f1"),
-        ("F1Score", "f1"),
+        ("BinaryF1Score", "f1"),
         ("F₁", "f1"),
         ("macro avg f1-score", "macro_f1"),
         ("Mean_Pos_Pred_Value", "macro_precision"),
@@ -70,7 +70,17 @@ def test_any_beta_reads_back(beta):
 @pytest.mark.parametrize(
     "name",
     [
-        *("auc", "AUC", "roc_auc", "ROC AUC", "roc_auc_score", "AUROC", "macro_auc", "AUC Macro", "auc[1]"),
+        *(
+            "auc",
+            "AUC",
+            "roc_auc",
+            "ROC AUC",
+            "roc_auc_score",
+            "BinaryAUROC",
+            "macro_auc",
+            "AUC Macro",
+            "auc[1]",
+        ),
         *("average_precision", "AUPR", "log_loss", "logLoss", "brier", "brier_score", "2 * auc - 1"),
         *("top_k", "top-5", "top_3_accuracy", "top_k_accuracy_score", "cross_entropy"),
     ],

@@ -152,6 +152,7 @@ def _looks_like_formula(text: str) -> bool:
 
 def _named(name: str, averaged: bool = True) -> Query | None:
     """The catalogue's metric of this name, perhaps averaged."""
+    name = re.sub(r"^binary[ _]?(?=\w)", "", name, flags=re.I)  # as torchmetrics names its classes
     folded = fold(name)
     if metric := _SPELLINGS.get(name) or _BY_NAME.get(folded):
         return Query(metric)
