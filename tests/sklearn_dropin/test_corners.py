@@ -150,6 +150,7 @@ def test_odd_scores_and_their_weights(assert_same, name, odd):
         ("classification_report", (Y, [0.0, 1.0, 2.0, 0.0]), {}),
         ("classification_report", (Y, [0.0, 1.0, 1.0, 0.0]), {}),
         ("classification_report", ([True, False], [1, 1]), {}),
+        ("classification_report", (MARKS * 2 - 1, MARKS), {}),
         ("classification_report", (Y, P), {"digits": -1}),
         ("classification_report", (Y, P), {"digits": 2.0}),
         ("classification_report", (Y, P), {"target_names": ["a"]}),

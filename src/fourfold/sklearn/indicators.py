@@ -41,6 +41,12 @@ class Indicators(NamedTuple):
     def total(self) -> Any:
         return self.truth.shape[0] if self.weights is None else self.weights.sum()
 
+    def check_plain(self) -> None:
+        """Refuse -1/+1 and their like, in which every entry would count as a mark."""
+        for name, marks in (("y_true", self.truth), ("y_pred", self.pred)):
+            if not is_sparse(marks) and 0 != marks.min() != marks.max() != 0:
+                raise ValueError(f"{name} holds {marks.min()} and {marks.max()}. Mark absent labels with 0.")
+
     def columns(self, labels: Array) -> Indicators:
         width = self.truth.shape[1]
         if len(labels) and (labels.dtype.kind not in "iufb" or labels.min() < 0 or labels.max() >= width):

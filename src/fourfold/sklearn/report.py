@@ -36,6 +36,8 @@ def classification_report(
     alerts.flag("output_dict", output_dict)
     check_zero_division(zero_division)
     counted = count(y_true, y_pred, sample_weight)
+    if isinstance(counted, Indicators):
+        counted.check_plain()
     classes = counted.labels if labels is None else inputs.read_labels(labels)
     names = _names(classes, target_names, labels is not None)
     found = margins(counted, labels)
