@@ -193,9 +193,16 @@ class Counts:
         return replace(self, positive=None, names={}).regroup((0, 1), np.arange(self.k) == index)
 
     def under(self, labels: Sequence[Label]) -> Counts:
-        """The same table laid out over `labels`, which hold all of its own."""
+        """The same table laid out over `labels`, which hold every class that has rows."""
         position = {label: index for index, label in enumerate(labels)}
-        return self.regroup(labels, [position[label] for label in self.labels])
+        return self.regroup(labels, [position.get(label, 0) for label in self.labels])
+
+    def like(self, whole: Counts) -> Counts:
+        """A part of `whole`, with its labels, names and positive class."""
+        part = self if self.labels == whole.labels else replace(self, positive=None).under(whole.labels)
+        index = whole.positive_index
+        positive = None if index is None else whole.labels[index]
+        return replace(part, positive=positive, names=whole.names, ordered=whole.ordered, left_out={}, notes=())
 
 
 def cluster_cells(digests: Array, truth: Array, pred: Array, k: int, mass: Mass) -> Clusters:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..counts import Array, Mass
+from ..metrics.catalogue import Query
 from ..metrics.cells import sum_by
 from .binomial import student_factor, z_value
 
@@ -58,7 +59,12 @@ def draw(mass: Mass, prior: Array, units: Units | None = None, width: int = 0) -
         else:
             multipliers = random.standard_exponential((size, int(units.unit.max()) + 1))
             data = sum_by(multipliers[:, units.unit] * units.amount, units.cell, cells)
-        yield data, random.standard_gamma(prior, (size, len(prior))) * typical
+        # A sliver of a row would decide a ratio such as the precision of a class that was never predicted.
+        # So a small share of the prior is one whole row, that seldom, rather than a sliver every time.
+        extra = (random.random((size, len(prior))) < prior).astype(float)
+        large = prior >= 0.02
+        extra[:, large] = random.standard_gamma(prior[large], (size, large.sum()))
+        yield data, extra * typical
 
 
 def cluster_stretch(units: Units | None, level: float) -> float:
@@ -82,22 +88,65 @@ def limits(values: Array, level: float) -> tuple[float, float]:
     return float(values.mean() - half), float(values.mean() + half)
 
 
-def prior_cells(support: Array, unanswered: bool = False) -> tuple[Array, Array, Array]:
+def adjusted(values: Array, level: float, stretch: float, shift: float) -> tuple[float, float]:
+    """The outer limits of the draws under each leaning, stretched about their median and moved down by `shift`."""
+    lows, highs = zip(*(limits(leaning, level) for leaning in values), strict=True)
+    low, high = min(lows), max(highs)
+    centre = np.nan if np.isnan(low) else float(np.median(values[np.isfinite(values)]))
+    return centre - shift + (low - centre) * stretch, centre - shift + (high - centre) * stretch
+
+
+def bias_shift(bias: float, classes: int) -> float:
+    """How far to move the draws of a metric that lean by `bias`, away from the estimate.
+
+    A metric that is not linear in the cells is biased, and each draw repeats that bias, so it counts twice.
+    It does not shrink as classes are added, while the interval does; with two classes it is lost in the width.
+    """
+    return float(np.nan_to_num(bias)) * (2 - 4 / classes) if classes > 2 else 0.0
+
+
+def class_stretch(query: Query, support: Array) -> float:
+    """How much wider the draws must be for a macro average over many small classes, whose variances come out low."""
+    support = support[support > 0]
+    if len(support) < 3 or not (query.average == "macro" or query.metric.name == "balanced_accuracy"):
+        return 1.0
+    rows = max(len(support) / float((1 / support).sum()), 2.0)
+    return ((rows + 1) / (rows - 1)) ** (0.5 - 1 / len(support))
+
+
+def prior_cells(support: Array) -> tuple[Array, Array, Array]:
     """(truth, pred, pseudo-rows) for outcomes that the sample may have missed by luck.
 
-    The total stays near two rows however many classes there are, and leans to the rare ones, where one
-    more row would move a metric most.
+    They add up to one right row and two wrong ones however many classes there are, and lean to the rare
+    classes, where one more row would move a metric most.
     """
     k, classes = len(support), np.flatnonzero(support)
     lean = np.zeros(k + 1)
-    lean[classes] = (support[classes].min() / support[classes]) ** LEAN
-    lean /= lean.sum() ** NORM
+    lean[classes] = 1 / support[classes] / (1 / support[classes]).sum()
     others = classes if len(classes) > 1 else np.arange(k + (k == 1))
-    steps = np.arange(1, len(others)) if len(others) <= 8 else np.array([1, -1])
-    truth = np.repeat(classes, len(steps))
-    pred = others[(np.searchsorted(others, classes)[:, None] + steps) % len(others)].ravel()
-    wrong = WRONG * (lean[truth] + lean[pred]) / len(steps)
-    return np.append(classes, truth), np.append(classes, pred), np.append(RIGHT * lean[classes], wrong)
+    own = np.searchsorted(others, classes)[:, None]
+    if len(others) <= 8:
+        places = own + np.arange(1, len(others))
+    else:  # both neighbours, and the far end, which matters where classes are ordered
+        places = np.hstack([own + 1, own - 1, np.where(2 * own < len(others), -1, 0)])
+    truth, pred = np.repeat(classes, places.shape[1]), others[places % len(others)].ravel()
+    wrong = lean[truth] + lean[pred]
+    return np.append(classes, truth), np.append(classes, pred), np.append(lean[classes], 2 * wrong / wrong.sum())
 
 
-LEAN, NORM, WRONG, RIGHT = 1, 1, 0.5, 0.5
+def two_ways(prior: Array) -> Array:
+    """The prior as a light part that is always there, then a part that `leanings` adds to one kind of cell."""
+    return np.append(LIGHT * prior, HEAVY * prior)
+
+
+def leanings(extra: Array, right: Array) -> list[Array]:
+    """Draws of `two_ways`, with more luck for the `right` cells and then for the others.
+
+    An interval spans both, as a mid-p interval does: the lower limit allows for errors that were not seen,
+    and the upper limit for errors that were bad luck.
+    """
+    light, more = np.split(extra, 2, axis=-1)
+    return [light + more * right, light + more * ~right]
+
+
+LIGHT, HEAVY = .3, .35

@@ -11,14 +11,13 @@ import numpy as np
 from ..counts import Array, Counts
 from ..errors import InputError, one_of
 from ..metrics.catalogue import Query, find
-from ..metrics.cells import Cells, Margins
+from ..metrics.cells import Cells, Margins, sum_by
 from ..metrics.compute import class_index, evaluate, per_class
 from ..metrics.formula import divide
 from . import binomial, draws
 from .shares import Share, as_share
 
 METHODS = ("auto", "wilson", "exact", "draws")
-BIAS, STRETCH = 2, 1
 
 
 class Estimate(NamedTuple):
@@ -52,12 +51,13 @@ class Estimator:
         for at, query in enumerate(queries):
             index = class_index(query, self.counts)
             value = float(evaluate(query, self.cells, index))
-            if np.isnan(value):
-                found[at] = UNDEFINED
+            if np.isnan(value) or not query.metric.estimate:
+                found[at] = Estimate(value, np.nan, np.nan)
             elif (bounds := self._closed_form(query, index)) is not None:
                 found[at] = bounded(query, value, *bounds)
             else:
-                to_draw.setdefault(index if self.counts.k != 2 else None, {})[at] = value
+                alone = self.counts.k != 2 and not query.metric.needs_cells
+                to_draw.setdefault(index if alone else None, {})[at] = value
         for index, values in to_draw.items():
             # One class is drawn against the rest, so that it gets the whole prior and not a k-th of it.
             source = self if index is None else Estimator(self.counts.against_rest(index), self.level)
@@ -70,12 +70,20 @@ class Estimator:
     def by_class(self, query: Query) -> Estimate:
         """The query for every class, as arrays."""
         share = self._share(query)
+        if not query.metric.estimate:
+            values = per_class(query, self.cells.margins)
+            return Estimate(values, values * np.nan, values * np.nan)
         if share is None:
             labelled = [Query(query.metric, None, label, query.beta) for label in self.counts.labels]
             return Estimate(*np.array(self.estimates(labelled)).T)
         values = per_class(query, self.cells.margins)
         low, high = (share.metric_at(end) for end in self._binomial(*self.trials(share)))
         return Estimate(values, np.minimum(low, values), np.maximum(high, values))
+
+    @cached_property
+    def independent_rows(self) -> float:
+        """What all the rows are worth as independent ones, as far as accuracy can tell."""
+        return float(self.trials(Share(find("recall"), ("TP",), ("FN",)), pooled=True)[1])
 
     def has_closed_form(self, query: Query) -> bool:
         return self._closed_form(query, class_index(query, self.counts)) is not None
@@ -153,66 +161,47 @@ class Estimator:
     @cached_property
     def _resampled(self) -> list[Margins]:
         blocks = draws.draw(self.counts.mass, np.empty(0), self._units, 5 * self.counts.k)
-        return [self._cells(data).margins for data, _ in blocks]
+        return [Margins(*self._cells(data).margins) for data, _ in blocks]
 
-    def _cells(self, amount: Array, extra: tuple[Array, Array] | None = None) -> Cells:
+    def _cells(self, amount: Array, extra: tuple[Array, Array] | None = None, fixed: bool = False) -> Cells:
+        """Draws as cells; with each class at its observed size where that is `fixed`, and so cannot vary."""
         counts = self.counts
         truth, pred = counts.truth, counts.pred
         if extra is not None:
             truth, pred = np.append(truth, extra[0]), np.append(pred, extra[1])
-        cells = Cells(counts.k, truth, pred, amount, self.cells.classes)
-        if counts.fixed_mix:
-            scale = divide(self.cells.support, cells.support)[..., truth]
-            cells = Cells(counts.k, truth, pred, amount * scale, self.cells.classes)
-        return cells
-
-    def _tables(self) -> Iterator[tuple[Cells, Cells]]:
-        """Blocks of draws: of the data alone, and of the data with the prior."""
-        truth, pred, prior = draws.prior_cells(self._class_rows)
-        for data, extra in draws.draw(self.counts.mass, prior, self._units):
-            yield self._cells(data), self._cells(np.hstack([data, extra]), (truth, pred))
-
-    @cached_property
-    def _class_rows(self) -> Array:
-        return np.bincount(self.counts.truth, self.counts.mass.rows, self.counts.k)
+        if fixed or counts.fixed_mix:
+            amount = amount * divide(self.cells.support, sum_by(amount, truth, counts.k))[..., truth]
+        return Cells(counts.k, truth, pred, amount, self.cells.classes, self.cells.unit)
 
     def _drawn(
         self, queries: Sequence[Query], places: Sequence[int | None], values: Sequence[float]
     ) -> Iterator[tuple[float, float]]:
-        blocks = [
-            [[evaluate(query, cells, place) for query, place in zip(queries, places, strict=True)] for cells in pair]
-            for pair in self._tables()
-        ]
-        plain, smoothed = np.concatenate(blocks, axis=-1)
-        for query, value, alone, drawn in zip(queries, values, plain, smoothed, strict=True):
-            stretch = draws.cluster_stretch(self._units, self.level)
-            yield corrected(query, value, alone, drawn, stretch, self._class_rows[self.cells.classes], self.level)
+        """The limits of each query's draws. The same draws with no prior measure its bias."""
+        rows = np.bincount(self.counts.truth, self.counts.mass.rows)
+        sizes = rows[rows > 0]
+        many = len(sizes) > 2
+        balanced = np.ptp(sizes) == 0  # only a test set built class by class has equal sizes
+        truth, pred, prior = draws.prior_cells(np.pad(rows, (0, self.counts.k - len(rows))))
 
+        def measure(cells: Cells) -> list[Array]:
+            return [evaluate(query, cells, place) for query, place in zip(queries, places, strict=True)]
 
-def corrected(
-    query: Query, value: float, plain: Array, drawn: Array, stretch: float, class_rows: Array, level: float
-) -> tuple[float, float]:
-    """The limits of the `drawn` values, put right for what small classes do to them.
-
-    A metric that is not linear in the cells is biased, and each draw repeats the bias. The `plain` draws,
-    which have no prior, measure it. It does not shrink as classes are added, while the interval does.
-    """
-    low, high = draws.limits(drawn, level)
-    if np.isnan(low):
-        return low, high
-    centre = float(np.median(drawn[np.isfinite(drawn)]))
-    shift = 0.0
-    if not query.per_class and len(class_rows) > 2 and np.isfinite(plain).all():
-        many = 1 - 2 / len(class_rows)
-        shift = BIAS * many * (float(plain.mean()) - value)
-        if query.average == "macro" or query.metric.name == "balanced_accuracy":
-            rows = max(len(class_rows) / float((1 / class_rows).sum()), 2.0)
-            stretch *= ((rows + 1) / (rows - 1)) ** (STRETCH * many / 2)
-    return centre - shift + (low - centre) * stretch, centre - shift + (high - centre) * stretch
+        smoothed, plain = [], []
+        for data, extra in draws.draw(self.counts.mass, draws.two_ways(prior), self._units):
+            both = np.array([np.hstack([data, leaning]) for leaning in draws.leanings(extra, truth == pred)])
+            smoothed.append(measure(self._cells(both, (truth, pred))))
+            if many:
+                plain.append(measure(self._cells(data[: len(data) // 3 + 1], fixed=balanced)))
+        bias = np.hstack(plain).mean(1) - values if many else np.zeros(len(queries))
+        for query, drawn, lean in zip(queries, np.concatenate(smoothed, axis=-1), bias, strict=True):
+            stretch = draws.cluster_stretch(self._units, self.level) * draws.class_stretch(query, sizes)
+            yield draws.adjusted(drawn, self.level, stretch, draws.bias_shift(lean, len(sizes)))
 
 
 def as_accuracy(query: Query, cells: Cells) -> Share | None:
     """For a whole-matrix query that is accuracy under another name, accuracy's share."""
+    if query.name == "error_rate":
+        return Share(find("fnr"), ("FN",), ("TP",))
     name, pooled = query.metric.name, cells.margins.take(cells.classes).pooled()
     # Micro averages differ from accuracy only by answers that are missing, or of a class that is never true.
     closed = np.isclose(pooled.FP, pooled.FN, 1e-12, 0)
@@ -227,7 +216,8 @@ def as_accuracy(query: Query, cells: Cells) -> Share | None:
 def bounded(query: Query, value: float, low: float, high: float) -> Estimate:
     """The interval widened to hold its value and cut to the metric's range."""
     least, most = query.metric.range
-    return Estimate(value, max(min(low, value), min(least, value)), min(max(high, value), max(most, value)))
+    low, high = max(min(low, value), min(least, value)), min(max(high, value), max(most, value))
+    return Estimate(value, float(low), float(high))
 
 
 def interval(counts: Counts, query: Query, level: float, method: str) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -58,6 +58,7 @@ class ConfusionMatrix(Shown):
 
         given = Shared(labels=labels, positive=positive, names=names, ignore=ignore, encoding=encoding)
         self.__dict__["_counts"] = count_table(table, rows, class_options(given), encoding=encoding, sheet=sheet)
+        self.__dict__["_inputs"] = (table,) if isinstance(table, str | PathLike) else ()
 
     @cached_property
     def _cells(self) -> Cells:
@@ -205,31 +206,31 @@ class ConfusionMatrix(Shown):
         """The matrix one level up. `parents` maps classes (or their names) to parents, or is a file that does."""
         from ..sources.mappings import merge_classes
 
-        return held(merge_classes(self._counts, parents))
+        return held(merge_classes(self._counts, parents), self._inputs)
 
     def at_prevalence(self, prevalence: float | Mapping[Any, float]) -> ConfusionMatrix:
         """The matrix to expect where the positive class has this share, or each class the share given."""
         from ..analysis.prevalence import reweight
 
-        return held(reweight(self._counts, prevalence))
+        return held(reweight(self._counts, prevalence), self._inputs)
 
     def report(self, *, metrics: Any = (), level: float = 0.95, method: str = "auto", lang: str | None = None) -> Report:
         """The full report, with any further `metrics`."""
         from .report import Report
 
-        return Report._build(self._counts, metrics=metrics, level=level, method=method, lang=lang or self._lang)
+        return Report._build(self._counts, metrics=metrics, level=level, method=method, lang=lang or self._lang, _inputs=self._inputs)
 
     def explain(self, metric: Any = None, *, label: Any = None, positive: Any = None, lang: str | None = None) -> Explanation:
         """The four cells in words and each metric worked out from them; or just the `metric` or metrics named."""
         from .explanation import Explanation
 
-        return Explanation._build(self._counts, metric, positive if label is None else label, lang or self._lang)
+        return Explanation._build(self, metric, positive if label is None else label, lang)
 
     def errors(self, top: int = 20, *, lang: str | None = None) -> Errors:
         """The most confused pairs, the worst classes, and clusters of classes that are confused with each other."""
         from .errors import Errors
 
-        return Errors._build(self._counts, top, lang or self._lang)
+        return Errors._build(self, top, lang)
 
     def plot(
         self,
@@ -258,23 +259,23 @@ class ConfusionMatrix(Shown):
         return self.report().to_dict(lang)
 
     def _with(self, counts: Counts) -> Self:
-        return self._of(_counts=counts)
+        return self._of(_counts=counts, _inputs=self._inputs)
 
     def _document(self, voice: Voice) -> Document:
         from ..render.compose.matrix import matrix_document
 
         return matrix_document(self._counts, voice)
 
+    def _page(self, voice: Voice) -> Document:
+        return self.report()._page(voice)
+
     def _names(self) -> Mapping[Label, str]:
         return self._counts.names
 
     def __add__(self, other: object) -> ConfusionMatrix:
         if isinstance(other, ConfusionMatrix):
-            return held(add([self._counts, other._counts]))
+            return held(add([self._counts, other._counts]), (*self._inputs, *other._inputs))
         return NotImplemented
-
-    def __radd__(self, other: object) -> Self:
-        return self if type(other) is int and other == 0 else NotImplemented
 
     def _identity(self) -> tuple[Any, ...]:
         counts = self._counts
@@ -289,8 +290,9 @@ class ConfusionMatrix(Shown):
         return hash(self._identity())
 
 
-def held(counts: Counts) -> ConfusionMatrix:
-    return ConfusionMatrix._of(_counts=counts)
+def held(counts: Counts, inputs: Iterable[Any] = ()) -> ConfusionMatrix:
+    """`inputs` are the files that the counts came from, which saving must not overwrite."""
+    return ConfusionMatrix._of(_counts=counts, _inputs=tuple(inputs))
 
 
 def confusion_matrix(truth: Any = None, pred: Any = None, **options: Unpack[Shared]) -> ConfusionMatrix:
@@ -321,4 +323,4 @@ def confusion_matrix(truth: Any = None, pred: Any = None, **options: Unpack[Shar
         raise InputError("To read a file, pass it as data=.")
     roles = {"truth": or_guess(truth, "truth", options), "pred": or_guess(pred, "pred", options)}
     bound, chosen = prepare(roles, options)
-    return held(count_joint(bound, list(roles), chosen).counts())
+    return held(count_joint(bound, list(roles), chosen).counts(), bound.table.paths)

@@ -115,6 +115,10 @@ class Shown:
         target = check_target(path, self._inputs)
         write(target, self._encoded(target.suffix, lang))
 
+    def __radd__(self, other: object) -> Self:
+        """The 0 that `sum` starts from."""
+        return self if type(other) is int and other == 0 else NotImplemented
+
     def __str__(self) -> str:
         return self.to_text()
 

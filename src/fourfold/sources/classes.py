@@ -53,7 +53,7 @@ def classify(keys: Mapping[str, Coded], rows: Array, options: Options, text: boo
     for role, key in keys.items():
         used = np.flatnonzero(np.bincount(key.codes[kept])).tolist()
         found[role] = list({values[role][code]: None for code in used if values[role][code] is not None})
-    ignored = _ignored(options, values[truth])
+    ignored = ignored_labels(options, values[truth])
     orders = [
         [x for x in values[role] if x is not None and x not in ignored] for role in keys if keys[role].ordered
     ]
@@ -91,7 +91,7 @@ def clean_values(keys: Sequence[Coded], text: bool) -> list[list[Any]]:
     return [[rules.from_text(x, booleans) if isinstance(x, str) else x for x in side] for side in cleaned]
 
 
-def _ignored(options: Options, truth: Sequence[Any]) -> set[Label]:
+def ignored_labels(options: Options, truth: Sequence[Any]) -> set[Label]:
     if options.ignore is None:
         return set()
     known = {value for value in truth if value is not None}
@@ -111,7 +111,7 @@ def _account(
 ) -> tuple[Array, dict[str, int]]:
     """Which entries stay, and how many rows go for each reason."""
     truth, *models = keys
-    ignored = _ignored(options, values[truth])
+    ignored = ignored_labels(options, values[truth])
 
     def where(role: str, among: set[Any]) -> Array:
         return np.array([value in among for value in values[role]])[keys[role].codes]

@@ -35,6 +35,10 @@ class Coded:
         return np.append(self.values.astype(object), None)[self.codes]
 
 
+class Opaque:
+    """A column that only its maker can read. Tables measure and slice it, and pass it on."""
+
+
 Column = Any
 """A 1-D NumPy array, a list, an Arrow array or a `Coded`: anything with a length and slices."""
 
@@ -63,7 +67,7 @@ def to_ndarray(thing: Any) -> Array:
 
 def as_column(thing: Any, role: str) -> Column:
     """What the user passed as `role`, without a copy where the container allows."""
-    if isinstance(thing, Coded):
+    if isinstance(thing, Coded | Opaque):
         return thing
     if type(thing) is np.ndarray:
         return _flat(thing, role)

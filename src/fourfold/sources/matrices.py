@@ -34,7 +34,7 @@ class Joint(NamedTuple):
     text: bool
 
     def counts(self, model: int = 0, entries: Any = slice(None)) -> Counts:
-        """One model's matrix, over all the entries or some. Labels are shared by all models and entries."""
+        """One model's matrix, over all the entries or some. Model -1 is the truth itself."""
         c = self.classes
         k, truth, pred, mass = (
             len(c.labels),

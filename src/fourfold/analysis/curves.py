@@ -1,0 +1,91 @@
+"""The points of each curve, and what a report says about scores."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..counts import Array, Counts, Note
+from ..errors import one_of
+from ..labels import Label
+from ..metrics import scored
+from ..metrics.catalogue import find
+from ..ranking import Ranking, Scores
+from .intervals import Estimate, Estimator
+from .scoring import ScoreEstimator, ScoreQuery, binning_error, default_queries, score_findings
+from .thresholds import along, margins_at, poor_default
+
+AXES = {
+    "roc": ("fpr", "recall"),
+    "pr": ("recall", "precision"),
+    "det": ("fpr", "fnr"),
+    "gain": ("selection_rate", "recall"),
+    "lift": ("selection_rate", "precision / prevalence"),
+}
+KINDS = (*AXES, "reliability")
+
+
+class Curve(NamedTuple):
+    """Points from the highest threshold down. For "reliability", the thresholds are the bins' lower edges."""
+
+    x: Array
+    y: Array
+    thresholds: Array
+
+
+def curve(ranking: Ranking, kind: str, most: int | None = None) -> Curve:
+    """All the points, or about `most` that are spread evenly along the curve."""
+    one_of("kind", kind, KINDS)
+    if kind == "reliability":
+        bins = scored.reliability(ranking)
+        return Curve(bins.stated, bins.observed, bins.bin / scored.CALIBRATION_BINS)
+    cuts, tp, fp = ranking.steps
+    if most:
+        at = spread_out(ranking, most)
+        cuts, tp, fp = cuts[at], tp[at], fp[at]
+    if kind not in ("pr", "lift"):  # precision is undefined until some row is positive
+        cuts, tp, fp = np.append(cuts.dtype.type(np.inf), cuts), np.append(0, tp), np.append(0, fp)
+    x, y = (along(find(name), margins_at(ranking, tp, fp)) for name in AXES[kind])
+    return Curve(x, y, cuts)
+
+
+def spread_out(ranking: Ranking, most: int) -> Array:
+    """The places of up to `most` steps, at even distances along the ROC curve."""
+    cuts, tp, fp = ranking.steps
+    if len(cuts) <= most:
+        return np.arange(len(cuts))
+    distance = tp / (tp[-1] or 1) + fp / (fp[-1] or 1)
+    return np.unique(np.minimum(distance.searchsorted(np.linspace(0, distance[-1], most)), len(cuts) - 1))
+
+
+class ScoreSummary(NamedTuple):
+    """`shown` are the classes whose curves are drawn; `classes` has each class's figures, where there are several."""
+
+    scores: Scores
+    level: float
+    metrics: Mapping[str, Estimate]
+    classes: Mapping[Label, Mapping[str, Estimate]]
+    shown: Sequence[Label]
+    findings: list[Note]
+    binning_error: float | None
+
+
+def summarise_scores(scores: Scores, counts: Counts, level: float, asked: Sequence[ScoreQuery] = (), defaulted: bool = False) -> ScoreSummary:
+    """`defaulted` says that `counts` is at the threshold of 0.5 because the user chose none."""
+    estimator = ScoreEstimator(scores, counts, level)
+    metrics = {query.name: estimator.estimate(query) for query in (*default_queries(scores), *asked)}
+    single = estimator.single(ScoreQuery("roc_auc"))
+    findings = list(score_findings(estimator, metrics["roc_auc"]))
+    classes = {}
+    if single is None:
+        names = ("roc_auc", "average_precision")
+        classes = {x: {name: estimator.estimate(ScoreQuery(name, x)) for name in names} for x in counts.labels if x in scores.columns}
+        ranked = sorted(classes, key=lambda label: np.nan_to_num(classes[label]["roc_auc"].value, nan=2))
+        shown = [label for label in classes if label in ranked[:6]]
+    else:
+        shown = [estimator.column(None, "A curve")]
+        if defaulted and not findings:
+            findings += poor_default(single, Estimator(counts).estimate(find("f1")))
+    return ScoreSummary(scores, level, metrics, classes, shown, findings, binning_error(scores) if scores.bits else None)

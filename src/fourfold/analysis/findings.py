@@ -1,0 +1,169 @@
+"""What a careful reviewer would point out about a matrix, most serious first. A healthy model gets nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..counts import Array, Counts, Note
+from ..labels import look
+from ..metrics.catalogue import find
+from ..metrics.cells import Cells
+from ..metrics.compute import evaluate, per_class
+from . import binomial
+from .intervals import Estimator
+from .renaming import accuracy_after, better_names
+
+RANKED = (
+    "inverted_scores",
+    "misbound_scores",
+    "flipped_labels",
+    "shifted_labels",
+    "renamed_labels",
+    "look_alike_labels",
+    "maybe_missing",
+    "hard_labels",
+    "chance_level",
+    "no_better_than_majority",
+    "not_clearly_better",
+    "poor_threshold",
+    "missing_predictions",
+    "never_predicted",
+    "weak_minority",
+    "group_gap",
+    "one_class",
+    "never_true",
+    "absent_class",
+    "averages_differ",
+    "few_rows",
+    "few_clusters",
+)
+FEW_ROWS = 10
+_MISSING_WORDS = {"na", "n/a", "nan", "none", "null", "#n/a", "<na>", "nil", "\\n"}
+
+
+def ranked(findings: Iterable[Note]) -> list[Note]:
+    return sorted(findings, key=lambda finding: RANKED.index(finding.code))
+
+
+def findings(estimator: Estimator) -> list[Note]:
+    counts, cells = estimator.counts, estimator.cells
+    accuracy = float(evaluate(find("accuracy"), cells))
+    found = [*_look_alikes(counts, accuracy), *_gaps(counts, cells), *_classes(counts, cells)]
+    misnamed = list(_renaming(counts, cells, accuracy))
+    if len(cells.classes) > 1 and not misnamed:
+        found += _skill(estimator, accuracy)
+    return ranked([*misnamed, *found, *_weak_minority(estimator, accuracy), *_small_sample(counts, cells)])
+
+
+def _some(counts: Counts, indexes: Any, size: Array | None = None) -> dict[str, Any]:
+    """Facts that name some classes, the largest by `size` first."""
+    indexes = np.asarray(indexes)
+    if size is not None:
+        indexes = indexes[np.argsort(-size[indexes], kind="stable")]
+    return {"labels": [counts.labels[index] for index in indexes[:20]], "classes": len(indexes)}
+
+
+def _renaming(counts: Counts, cells: Cells, accuracy: float) -> Iterator[Note]:
+    renamed = better_names(counts, cells)
+    pairs = [(counts.labels[pred], counts.labels[truth]) for pred, truth in sorted(renamed.items())]
+    if all(look(pred) == look(truth) for pred, truth in pairs):
+        return
+    facts = {"accuracy": accuracy, "after": accuracy_after(counts, renamed)}
+    shifts = {None if isinstance(p, str) or isinstance(t, str) else p - t for p, t in pairs}
+    if len(pairs) == 2 and pairs[0] == pairs[1][::-1]:
+        yield Note("flipped_labels", {**facts, "label": pairs[0][0], "other": pairs[0][1]})
+    elif len(pairs) > 1 and len(shifts) == 1 and None not in shifts:
+        yield Note("shifted_labels", {**facts, "shift": f"{shifts.pop():+d}"})
+    else:
+        yield Note("renamed_labels", {**facts, "moves": [list(pair) for pair in pairs[:20]], "classes": len(pairs)})
+
+
+def _look_alikes(counts: Counts, accuracy: float) -> Iterator[Note]:
+    if all(not isinstance(label, str) for label in counts.labels):
+        return
+    first: dict[str, int] = {}
+    target = [first.setdefault(look(label), index) for index, label in enumerate(counts.labels)]
+    twins = [[counts.labels[to], counts.labels[index]] for index, to in enumerate(target) if to != index]
+    if twins:
+        move = np.array([*target, counts.k])
+        after = float(counts.amount[move[counts.truth] == move[counts.pred]].sum() / counts.n)
+        yield Note("look_alike_labels", {"twins": twins[:20], "classes": len(twins), "accuracy": accuracy, "after": after})
+
+
+def _gaps(counts: Counts, cells: Cells) -> Iterator[Note]:
+    """Answers that are missing, or may be."""
+    if counts.unanswered:
+        answered = counts.n - float(cells.columns[-1])
+        facts = {"rows": counts.unanswered, "share": float(cells.columns[-1] / cells.n)}
+        yield Note("missing_predictions", {**facts, "after": float(cells.margins.TP.sum() / answered) if answered > 0 else np.nan})
+    words = [i for i, label in enumerate(counts.labels) if isinstance(label, str) and label.lower() in _MISSING_WORDS]
+    rows = int(counts.mass.rows[np.isin(counts.truth, words) | np.isin(counts.pred, words)].sum()) if words else 0
+    if rows:
+        yield Note("maybe_missing", {**_some(counts, words), "rows": rows})
+
+
+def _classes(counts: Counts, cells: Cells) -> Iterator[Note]:
+    """Classes that one side lacks, and what that does to averages."""
+    true, predicted = cells.support > 0, cells.predicted > 0
+    if len(unseen := np.flatnonzero(true & ~predicted)):
+        rows = int(counts.mass.rows[~predicted[counts.truth]].sum())
+        yield Note("never_predicted", {**_some(counts, unseen, cells.support), "rows": rows})
+    if len(invented := np.flatnonzero(predicted & ~true)):
+        rows = int(counts.mass.rows[np.isin(counts.pred, invented)].sum())
+        yield Note("never_true", {**_some(counts, invented, cells.predicted), "rows": rows})
+    if len(cells.classes) == 1:
+        yield Note("one_class", {"label": counts.labels[cells.classes[0]]})
+    elif len(absent := np.flatnonzero(~true & ~predicted)):
+        yield Note("absent_class", _some(counts, absent))
+    theirs = np.arange(counts.k) if counts.ordered else np.flatnonzero(true | predicted)
+    if len(theirs) > len(cells.classes):
+        ours = float(evaluate(find("macro_f1"), cells))
+        other = float(np.nan_to_num(per_class(find("f1"), cells.margins.take(theirs))).mean())
+        if not np.isclose(ours, other):
+            facts = {"value": ours, "classes": len(cells.classes), "theirs": other, "their_classes": len(theirs)}
+            yield Note("averages_differ", facts)
+
+
+def _skill(estimator: Estimator, accuracy: float) -> Iterator[Note]:
+    """Whether the model beats guessing, and beats the one best constant answer."""
+    counts, cells = estimator.counts, estimator.cells
+    truth, pred = cells.support / cells.n, cells.predicted / cells.n
+    rows = float(estimator.independent_rows)
+    chance, kappa = float(truth @ pred), float(evaluate(find("kappa"), cells))
+    # The variance of agreement between independent raters (Fleiss, Cohen and Everitt 1969).
+    spread = np.sqrt(max(chance + chance**2 - (truth * pred) @ (truth + pred), 0) / rows)
+    guessing = abs(accuracy - chance) < 2.6 * spread or abs(kappa) < 0.02
+    if rows >= 20 and np.count_nonzero(pred) > 1 and guessing and kappa < 0.25:
+        yield Note("chance_level", {"accuracy": accuracy, "chance": chance, "kappa": kappa})
+    baseline = float(truth.max())
+    facts = {"accuracy": accuracy, "baseline": baseline, "label": counts.labels[int(truth.argmax())]}
+    if accuracy <= baseline + 1e-12:
+        yield Note("no_better_than_majority", facts)
+    elif rows >= 30 and kappa < 0.6 and binomial.wilson(accuracy, rows, 0.9)[0] <= baseline:
+        yield Note("not_clearly_better", facts)
+
+
+def _weak_minority(estimator: Estimator, accuracy: float) -> Iterator[Note]:
+    counts, cells = estimator.counts, estimator.cells
+    small = (cells.support > 0) & (cells.support <= cells.support.max() / 2) & (cells.predicted > 0)
+    if accuracy < 0.6 or not small.any():
+        return
+    # With many small classes some look weak by luck, so the limit allows for their number.
+    strict = Estimator(counts, 1 - 0.1 / small.sum()).by_class(find("recall"))
+    weak = np.flatnonzero(small & (strict.value <= min(accuracy - 0.2, 0.65)) & (strict.high < accuracy - 0.05))
+    if len(weak):
+        worst = int(weak[strict.value[weak].argmin()])
+        facts = {"label": counts.labels[worst], "recall": float(strict.value[worst]), "accuracy": accuracy}
+        share = float(cells.support[worst] / cells.n)
+        yield Note("weak_minority", {**facts, "share": share, **_some(counts, weak, -strict.value)})
+
+
+def _small_sample(counts: Counts, cells: Cells) -> Iterator[Note]:
+    rows = np.bincount(counts.truth, counts.mass.rows, counts.k)
+    if len(few := cells.classes[rows[cells.classes] < FEW_ROWS]):
+        yield Note("few_rows", {**_some(counts, few, -rows), "least": FEW_ROWS, "rows": int(rows[few].min())})
+    if counts.clusters is not None and len(counts.clusters.ids) < FEW_ROWS:
+        yield Note("few_clusters", {"clusters": len(counts.clusters.ids), "least": FEW_ROWS})

@@ -1,0 +1,118 @@
+"""Each group's metrics, the gaps between groups, and which groups really differ from the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..counts import Counts, Note, add
+from ..errors import InputError, listing
+from ..metrics.catalogue import Query, find
+from ..metrics.compute import class_index
+from . import binomial
+from .intervals import Estimate, Estimator
+
+FEW_ROWS = 30
+_FEW_TRIALS = 10
+
+
+class Split(NamedTuple):
+    """The counts of each group, under the labels of the whole. A key has one value for each of `columns`."""
+
+    columns: tuple[str, ...]
+    parts: Mapping[tuple[Any, ...], Counts]
+
+
+class Group(NamedTuple):
+    key: tuple[Any, ...]
+    rows: int
+    metrics: Mapping[str, Estimate]
+
+    @property
+    def too_few(self) -> bool:
+        return self.rows < FEW_ROWS
+
+
+class Gap(NamedTuple):
+    """The distance from the lowest group to the highest, among those with enough rows."""
+
+    lowest: tuple[Any, ...]
+    highest: tuple[Any, ...]
+    size: Estimate
+
+
+class GroupSummary(NamedTuple):
+    columns: tuple[str, ...]
+    queries: Mapping[str, Query]
+    groups: list[Group]
+    gaps: Mapping[str, Gap]
+    findings: list[Note]
+
+
+def add_splits(splits: Sequence[Split], whole: Counts) -> Split:
+    if len({split.columns for split in splits}) > 1:
+        raise InputError(f"These reports have other groups ({listing([s.columns for s in splits])}). Add their .matrix.")
+    bins = {frozenset(x for key in split.parts for x in key if str(x)[:1] in "<[≥") for split in splits}
+    if any(not (a <= b or b <= a) for a in bins for b in bins):
+        raise InputError("These reports put their groups into different bins. Give each the same bins=[edges].")
+    keys = dict.fromkeys(key for split in splits for key in split.parts)
+    return Split(splits[0].columns, {key: add([s.parts[key] for s in splits if key in s.parts]).like(whole) for key in keys})
+
+
+def summarise(split: Split, whole: Counts, extra: Sequence[Query], level: float, method: str) -> GroupSummary:
+    binary = whole.positive_index is not None
+    names = ("accuracy", "precision", "recall", "fpr", "f1", "selection_rate") if binary else ("accuracy", "macro_f1")
+    queries = {query.name: query for query in (*map(find, names), *extra)}
+    estimators = {key: Estimator(part.like(whole), level, method) for key, part in split.parts.items()}
+    groups = [
+        Group(key, e.counts.rows, dict(zip(queries, e.estimates(list(queries.values())), strict=True)))
+        for key, e in estimators.items()
+    ]
+    trials = {
+        name: _trials(find(name), {group.key: estimators[group.key] for group in groups if not group.too_few})
+        for name in (("selection_rate", "recall", "fpr", "accuracy") if binary else ("accuracy",))
+    }
+    gaps = {name: _gap(shares, level) for name, shares in trials.items() if len(shares) > 1}
+    # Selection rate, and accuracy between two classes, move with a group's base rate, which is not the model's doing.
+    tested = [name for name in trials if name in ("recall", "fpr") or (name == "accuracy" and (whole.k > 2 or not binary))]
+    found = list(_differing({name: trials[name] for name in tested}, split.columns, level))
+    return GroupSummary(split.columns, queries, groups, gaps, found)
+
+
+def _trials(query: Query, estimators: Mapping[Any, Estimator]) -> dict[Any, tuple[float, float]]:
+    """(share, rows it is worth) for the groups with enough of the rows that the metric looks at."""
+    found = {key: e.share_of(query, class_index(query, e.counts)) for key, e in estimators.items()}
+    return {key: share[1:] for key, share in found.items() if share and share[2] >= _FEW_TRIALS}
+
+
+def _gap(shares: Mapping[Any, tuple[float, float]], level: float) -> Gap:
+    """The pair is the widest of all pairs, so the interval allows for their number."""
+    lowest, *_, highest = sorted(shares, key=lambda key: shares[key][0])
+    pairs = len(shares) * (len(shares) - 1) / 2
+    low, high = binomial.difference(shares[lowest], shares[highest], 1 - (1 - level) / pairs)
+    return Gap(lowest, highest, Estimate(shares[highest][0] - shares[lowest][0], low, high))
+
+
+def _differing(trials: Mapping[str, Mapping[Any, tuple[float, float]]], columns: Sequence[str], level: float) -> Iterator[Note]:
+    """Each group against all the others by Fisher's test, with Holm's correction over groups and metrics."""
+    tests = []
+    for name, shares in trials.items():
+        sizes = {key: (round(share * round(n)), round(n)) for key, (share, n) in shares.items()}
+        all_hits, all_rows = sum(hits for hits, _ in sizes.values()), sum(n for _, n in sizes.values())
+        sign = 1 if find(name).metric.better == "higher" else -1
+        # Two groups make one comparison, which is told from the side of the worse one.
+        keys = list(sizes) if len(sizes) > 2 else sorted(sizes, key=lambda key: sign * shares[key][0])[: len(sizes) // 2]
+        for key in keys:
+            (hits, n), value = sizes[key], shares[key][0]
+            rest = (all_hits - hits) / (all_rows - n)
+            facts = {"metric": name, "by": list(columns), "group": list(key), "value": value, "rest": rest}
+            tests.append((binomial.fisher(hits, n, all_hits - hits, all_rows - n), sign * (value - rest) > 0, facts))
+    adjusted = binomial.holm([p for p, _, _ in tests])
+    clear = [(better, p, facts) for (_, better, facts), p in zip(tests, adjusted, strict=True) if p < 1 - level]
+    for name in trials:
+        # One bad group makes all the others look good against the rest, so the worse ones lead.
+        own = sorted((test for test in clear if test[2]["metric"] == name), key=lambda test: test[:2])
+        for _, p, facts in [test for test in own if not test[0]][:3] or own[:1]:
+            yield Note("group_gap", {**facts, "p": float(p), "groups": len(trials[name])})

@@ -1,0 +1,288 @@
+"""Score metrics by name, with their intervals.
+
+Each metric is near a mean over rows, so its variance is the sum of squared row influences; for the area under
+the ROC curve that is DeLong's (1988). With clusters, influences are summed within each before squaring.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..counts import Array, Counts, Mass, Note
+from ..errors import InputError, listing, one_of, quote
+from ..labels import Label
+from ..metrics import scored
+from ..metrics.compute import positive_index
+from ..ranking import Ranking, Scores, Side
+from . import binomial
+from .intervals import UNDEFINED, Estimate
+
+_NAMES = {
+    "roc_auc": ("auc", "auroc", "auc_roc", "roc_auc_score"),
+    "hand_till": ("hand_till_auc", "roc_auc_hand_till", "roc_auc_ovo", "ovo_roc_auc", "ovo_auc"),
+    "macro_roc_auc": ("roc_auc_ovr", "ovr_roc_auc", "ovr_auc", "roc_auc_macro", "macro_auc"),
+    "weighted_roc_auc": ("roc_auc_weighted", "roc_auc_ovr_weighted", "weighted_auc"),
+    "average_precision": ("ap", "average_precision_score", "macro_average_precision", "map"),
+    "log_loss": ("logloss", "cross_entropy_loss", "mn_log_loss"),
+    "brier": ("brier_score", "brier_score_loss", "brier_class"),
+    "calibration_error": ("ece", "expected_calibration_error"),
+}
+_SPELLINGS = {spelling: name for name, others in _NAMES.items() for spelling in (name, *others)}
+LOSSES = ("log_loss", "brier", "calibration_error")
+
+
+class ScoreQuery(NamedTuple):
+    base: str
+    label: Any = None
+    k: int | None = None
+
+    @property
+    def name(self) -> str:
+        base = f"top_{self.k}_accuracy" if self.k else self.base
+        return base if self.label is None else f"{base}[{self.label}]"
+
+    @property
+    def better(self) -> str:
+        return "lower" if self.base in LOSSES else "higher"
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return 0.0, {"log_loss": np.inf, "brier": 2.0}.get(self.base, 1.0)
+
+
+def find_scored(name: Any, label: Any = None, k: int | None = None) -> ScoreQuery | None:
+    """The score metric of this name, or None where it is no such name."""
+    parts = re.fullmatch(r"\s*([\w -]+?)\s*(?:\[(.*)\])?\s*", name, re.S) if isinstance(name, str) else None
+    if not parts:
+        return None
+    base, label = re.sub(r"[ -]", "_", parts[1].lower()), label if parts[2] is None else parts[2]
+    if top := re.fullmatch(r"top_?(k|[0-9]{1,7})(?:_accuracy)?(?:_score)?", base):
+        k = k if top[1] == "k" else int(top[1])
+        if not isinstance(k, int) or k < 1 or label is not None:
+            raise InputError("Top-k accuracy is for all classes, and needs a k of 1 or more, as in 'top_3_accuracy'.")
+        return ScoreQuery("top_k_accuracy", None, k)
+    return ScoreQuery(_SPELLINGS[base], label) if base in _SPELLINGS else None
+
+
+class Influence(NamedTuple):
+    """How much each row of a side's entries moves a metric, per unit of its weight."""
+
+    side: Side
+    values: Array
+
+
+def variance(influences: Sequence[Influence]) -> float:
+    alone = 0.0
+    for side, values in influences:
+        rows = float(side.masses.rows.sum())
+        squares = side.mass and (side.mass.rows if side.mass.squares is None else side.mass.squares)
+        alone += float((values * values * (1 if squares is None else squares)).sum()) * rows / max(rows - 1, 1)
+    if "cluster" not in influences[0].side.keys:
+        return alone
+    ids, cluster = np.unique(np.concatenate([side.keys["cluster"] for side, _ in influences]), return_inverse=True)
+    sums = np.bincount(cluster, np.concatenate([values * side.masses.amount for side, values in influences]))
+    units = max(len(ids), 2)
+    return max(alone, float(sums @ sums) * units / (units - 1) / float(binomial.student_factor(units, 0.95)))
+
+
+def worth(side: Side) -> float:
+    """The side's rows as independent ones, at the most cautious."""
+    if "cluster" in side.keys:
+        sizes = np.bincount(np.unique(side.keys["cluster"], return_inverse=True)[1], side.masses.amount)
+        return float(side.total**2 / (sizes @ sizes))
+    return side.total if side.mass is None or side.mass.squares is None else float(side.total**2 / side.mass.squares.sum())
+
+
+def placements(ranking: Ranking, auc: float) -> list[Influence]:
+    """DeLong's components: the share of the other side that each row is rightly ordered against."""
+    negative, positive = ranking.sides
+    return [
+        Influence(negative, (scored.outranked(positive, negative.values) / positive.total - auc) / negative.total),
+        Influence(positive, (1 - scored.outranked(negative, positive.values) / negative.total - auc) / positive.total),
+    ]
+
+
+def precision_influences(ranking: Ranking, value: float) -> list[Influence]:
+    """A row adds its own precision if positive, and shifts that of every positive that it outscores."""
+    negative, positive = ranking.sides
+    fp, tp = (side.at_least(positive.values).astype(float) for side in ranking.sides)
+    pull = positive.masses.amount / (tp + fp) ** 2
+
+    def below(terms: Array, side: Side) -> Array:
+        return np.append(0, terms.cumsum())[positive.values.searchsorted(side.values, "right")]
+
+    return [
+        Influence(negative, -below(pull * tp, negative) / positive.total),
+        Influence(positive, (tp / (tp + fp) - value + below(pull * fp, positive)) / positive.total),
+    ]
+
+
+def loss_influences(sides: Sequence[tuple[Side, Array]]) -> tuple[float, list[Influence]]:
+    total = sum(side.total for side, _ in sides)
+    mean = sum(side.weighted_sum(losses) for side, losses in sides) / total
+    return mean, [Influence(side, (losses - mean) / total) for side, losses in sides]
+
+
+class ScoreEstimator:
+    """`counts` holds the labels. `method` is "auto", or "wald" for the symmetric interval that papers print."""
+
+    def __init__(self, scores: Scores, counts: Counts, level: float = 0.95, method: str = "auto") -> None:
+        one_of("method", method, ("auto", "delong", "wald"))
+        self.scores, self.counts, self.level, self.method = scores, counts, binomial.check_level(level), method
+
+    def column(self, label: Any, what: str) -> Label:
+        """The scored class that `label` names, else the positive class."""
+        counts, columns = self.counts, self.scores.columns
+        if label is None and len(columns) == 1:
+            return next(iter(columns))
+        found = counts.labels[positive_index(counts, what) if label is None else counts.locate(label)]
+        if found not in columns:
+            raise InputError(f"There are scores for {listing(columns)}, but none for {quote(found)}.")
+        return found
+
+    def single(self, query: ScoreQuery) -> Ranking | None:
+        """The one ranking that the query is about, or None where it is about all classes."""
+        columns = self.scores.columns
+        if query.base == "top_k_accuracy" and self.scores.rank is None:
+            raise InputError("Top-k accuracy needs a score column for each class.")
+        if query.base in LOSSES and not self.scores.probabilities:
+            low, high = np.array([ranking.span for ranking in columns.values()]).T
+            found = "rows do not add up to 1" if low.min() >= 0 and high.max() <= 1 else f"scores run from {low.min():g} to {high.max():g}"
+            raise InputError(f"{query.base} needs probabilities, but these {found}. Apply the model's sigmoid or softmax first.")
+        two = len(columns) == 2 and self.counts.positive_index is not None and query.base in ("roc_auc", "average_precision", *LOSSES)
+        return columns[self.column(query.label, query.base)] if query.label is not None or len(columns) == 1 or two else None
+
+    def value(self, query: ScoreQuery) -> float:
+        """The value alone, which for a single score costs less than its interval."""
+        ranking = self.single(query)
+        if ranking is None:
+            return self._all_classes(query, interval=False).value
+        if query.base in LOSSES:
+            if query.base == "calibration_error":
+                return scored.calibration_error(ranking)
+            return scored.mean_loss(ranking, scored.log_losses if query.base == "log_loss" else scored.squared_errors)
+        return scored.average_precision(ranking) if query.base == "average_precision" else scored.roc_auc(ranking)
+
+    def estimate(self, query: ScoreQuery) -> Estimate:
+        ranking = self.single(query)
+        if ranking is None:
+            return self._all_classes(query, interval=True)
+        if query.base == "calibration_error":
+            return self._calibration(ranking)
+        value = self.value(query)
+        if np.isnan(value):
+            return UNDEFINED
+        if query.base in LOSSES:
+            loss = scored.log_losses if query.base == "log_loss" else scored.squared_errors
+            return self._loss(query, [(side, loss(side.values, side is ranking.positive)) for side in ranking.sides if side.total])
+        precision = query.base == "average_precision"
+        influences = (precision_influences if precision else placements)(ranking, value)
+        rows = worth(ranking.positive) if precision else min(map(worth, ranking.sides))
+        return self._share(value, variance(influences), rows)
+
+    def _share(self, value: float, spread: float, rows: float) -> Estimate:
+        """On the logit scale, with the doubt of one more row, which is all there is at a perfect value."""
+        z = binomial.z_value(self.level)
+        if spread < 1e-24 or not 0 < value < 1:
+            return Estimate(value, *map(float, binomial.wilson(value, rows, self.level)))
+        if self.method == "wald":
+            return Estimate(value, max(value - z * spread**0.5, 0.0), min(value + z * spread**0.5, 1.0))
+        reach = min(z * spread**0.5 / (value * (1 - value)), 30.0)
+        low, high = (float(1 / (1 + (1 - value) / value * np.exp(sign * reach))) for sign in (1, -1))
+        return Estimate(value, max(value - float(np.hypot(value - low, z * 0.4 / (rows + 1))), 0.0), high)
+
+    def _loss(self, query: ScoreQuery, sides: Sequence[tuple[Side, Array]], scale: float = 1.0) -> Estimate:
+        """On the log scale, as losses are skewed. A rare large loss may have been missed: one is allowed for."""
+        mean, influences = loss_influences(sides)
+        rows, z = sum(worth(side) for side, _ in sides), binomial.z_value(self.level)
+        reach = z * variance(influences) ** 0.5
+        unseen = z * (2.0 if query.base == "log_loss" else 0.7) / rows
+        ratio = np.exp(min(reach / mean, 30)) if mean else 1.0
+        high = min(mean + float(np.hypot(mean * (ratio - 1), unseen)), query.range[1] / (1 + (len(self.scores.columns) == 1)))
+        return Estimate(mean * scale, float(mean / ratio * scale), max(high, mean) * scale)
+
+    def _calibration(self, ranking: Ranking) -> Estimate:
+        """Noise only ever adds to a gap's size, so the lower limit gives up what noise alone would show."""
+        value, bins = scored.calibration_error(ranking), scored.reliability(ranking)
+        rows = sum(worth(side) for side in ranking.sides if side.total)
+        weights = bins.amount / bins.amount.sum()
+        share = (bins.observed * weights * rows + 0.5) / (weights * rows + 1)
+        noise = np.sqrt(weights * share * (1 - share) / rows)
+        reach = binomial.z_value(self.level) * float(np.sqrt(noise @ noise))
+        return Estimate(value, max(value - float(np.hypot(reach, 0.8 * noise.sum())), 0.0), min(value + reach, 1.0))
+
+    def _all_classes(self, query: ScoreQuery, interval: bool) -> Estimate:
+        scores = self.scores
+        assert scores.rank and scores.squared_error and scores.confidence
+        if query.base == "calibration_error":
+            return self._calibration(scores.confidence)
+        if query.base == "log_loss":
+            own = [ranking.positive for ranking in scores.columns.values() if ranking.positive.total]
+            side = Side.join(own)
+            return self._loss(query, [(side, scored.log_losses(side.values, True))])
+        if query.base == "brier":
+            return self._loss(query, [(scores.squared_error, scores.squared_error.values)], 0.5 if len(scores.columns) == 2 else 1.0)
+        if query.k:
+            value, influences = loss_influences([(scores.rank, (scores.rank.values <= query.k).astype(float))])
+            spread = variance(influences)
+            rows = min(value * (1 - value) / spread + 1, float(scores.rank.masses.rows.sum())) if spread > 1e-24 else worth(scores.rank)
+            return Estimate(value, *map(float, binomial.wilson(min(value, 1.0), rows, self.level)))
+        return self._averaged(query, interval)
+
+    def _averaged(self, query: ScoreQuery, interval: bool) -> Estimate:
+        """The mean over the classes that occur. Hand and Till's (2001) weighs every other class equally."""
+        sizes = np.array([ranking.positive.total for ranking in self.scores.columns.values()])
+        rankings = [ranking for ranking in self.scores.columns.values() if ranking.positive.total]
+        if len(rankings) < 2:
+            return UNDEFINED
+        if query.base in ("roc_auc", "hand_till") and len(sizes) > 2:
+            rankings = [replace(ranking, negative=_levelled(ranking.negative, sizes)) for ranking in rankings]
+        weights = sizes[sizes > 0] if query.base == "weighted_roc_auc" else np.ones(len(rankings))
+        weights = weights / weights.sum()
+        measure, influence = (scored.average_precision, precision_influences) if query.base == "average_precision" else (scored.roc_auc, placements)
+        values = [measure(ranking) for ranking in rankings]
+        value = min(float(weights @ values), 1.0)
+        if not interval:
+            return Estimate(value, np.nan, np.nan)
+        parts = np.array([[variance([part]) for part in influence(r, v)] for r, v in zip(rankings, values, strict=True)])
+        # A row's parts as a positive and as a negative move together, so their errors are added in full.
+        spread = float(np.sqrt(weights**2 @ parts).sum() ** 2)
+        return self._share(value, spread, float(1 / (weights**2 @ [1 / worth(r.positive) for r in rankings])))
+
+
+def _levelled(side: Side, sizes: Array) -> Side:
+    mass, factor = side.masses, 1 / sizes[side.keys["class"]]
+    squares = mass.rows if mass.squares is None else mass.squares
+    return replace(side, mass=Mass(mass.rows, mass.amount * factor, squares * factor**2))
+
+
+def binning_error(scores: Scores) -> float:
+    """The most that binning can have moved any class's ROC AUC: half of the pairs that share a bin."""
+
+    def shared(ranking: Ranking) -> float:
+        negative, positive = ranking.sides
+        tied = 2 * (negative.at_least(positive.values) - scored.outranked(negative, positive.values))
+        return positive.weighted_sum(tied) / (positive.total * negative.total) / 2
+
+    return max((shared(r) for r in scores.columns.values() if r.negative.total and r.positive.total), default=0.0)
+
+
+def default_queries(scores: Scores) -> list[ScoreQuery]:
+    many = len(scores.columns) > 2
+    names = ["roc_auc", *(["macro_roc_auc"] if many else []), "average_precision", *(LOSSES if scores.probabilities else ())]
+    tops = [ScoreQuery("top_k_accuracy", None, k) for k in (2, 5) if k < len(scores.columns)][-1:]
+    return [*map(ScoreQuery, names), *tops]
+
+
+def score_findings(estimator: ScoreEstimator, auc: Estimate) -> Iterator[Note]:
+    scores = estimator.scores
+    if auc.high < 0.5:
+        yield Note("inverted_scores" if len(scores.columns) < 3 else "misbound_scores", {"auc": auc.value, "after": 1 - auc.value})
+    ends = {float(x) for side in scores.sides if len(side.values) for x in side.values[[0, -1]]}
+    if scores.distinct <= 2 * len(scores.sides) and len(ends) <= 2 and all(x.is_integer() for x in ends):
+        yield Note("hard_labels", {"auc": auc.value})

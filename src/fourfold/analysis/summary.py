@@ -1,0 +1,75 @@
+"""Everything that a report says about a matrix, worked out once."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..counts import Counts, Note
+from ..errors import InputError
+from ..metrics.catalogue import AVERAGES, Query, find
+from . import groups as grouping
+from .findings import findings, ranked
+from .intervals import Estimate, Estimator
+
+TABLE = ("precision", "recall", "f1")
+_BY_CLASS = (*TABLE, "specificity", "npv", "jaccard")
+_OVERALL = ("accuracy", "no_information_rate", "balanced_accuracy", "mcc", "kappa")
+_POSITIVE = (*_BY_CLASS, "fpr", "fnr", "fdr", "for", "lr_plus", "lr_minus", "dor", "informedness", "markedness", "prevalence")
+
+
+class Summary(NamedTuple):
+    """`metrics` are of the whole matrix, averaged, or of the positive class. `asked` names those the user added."""
+
+    counts: Counts
+    level: float
+    method: str
+    queries: Mapping[str, Query]
+    metrics: Mapping[str, Estimate]
+    asked: tuple[str, ...]
+    support: np.ndarray
+    classes: Mapping[str, Estimate]
+    findings: list[Note]
+    groups: grouping.GroupSummary | None
+
+    @property
+    def majority(self) -> int:
+        return int(self.support.argmax())
+
+
+def require_rows(counts: Counts) -> None:
+    if not counts.rows:
+        gone = sum(counts.left_out.values())
+        why = f" All {gone:,} were left out: check ignore=, missing= and the truth column." if gone else ""
+        raise InputError(f"There are no rows to evaluate.{why}")
+
+
+def summarise(
+    counts: Counts,
+    asked: Sequence[Query] = (),
+    level: float = 0.95,
+    method: str = "auto",
+    split: grouping.Split | None = None,
+    more_findings: Sequence[Note] = (),
+) -> Summary:
+    require_rows(counts)
+    estimator = Estimator(counts, level, method)
+    names = [*_OVERALL, *(f"{average}_{name}" for average in AVERAGES for name in TABLE)]
+    if counts.positive_index is not None:
+        names += _POSITIVE
+    if counts.k > 2 and counts.ordered:
+        names += ["linear_kappa", "quadratic_kappa"]
+    # With no positive class, a metric of one class is given for every class.
+    each = [q for q in asked if q.per_class and q.label is None and counts.positive_index is None]
+    single = [query for query in asked if query not in each]
+    queries = {query.name: query for query in (*map(find, names), *single)}
+    metrics = dict(zip(queries, estimator.estimates(list(queries.values())), strict=True))
+    by_class = {query.name: query for query in (*map(find, _BY_CLASS), *each)}
+    classes = {name: estimator.by_class(query) for name, query in by_class.items()}
+    groups = split and grouping.summarise(split, counts, single, level, method)
+    found = ranked([*findings(estimator), *more_findings, *(groups.findings if groups else ())])
+    support = estimator.cells.support.astype(counts.amount.dtype)
+    wanted = tuple(query.name for query in asked)
+    return Summary(counts, level, method, by_class | queries, metrics, wanted, support, classes, found, groups)

@@ -1,0 +1,86 @@
+"""How a metric's value comes about: its formula, what each name in it is worth, and why it may be undefined."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..counts import Counts
+from ..metrics import formula
+from ..metrics.catalogue import Query, term
+from ..metrics.cells import Cells, Margins
+from ..metrics.compute import class_lookup, evaluate, overall_lookup, per_class
+
+_MOST_TERMS = 6
+
+
+class Derivation(NamedTuple):
+    """`tree` with `values` put in gives `value`. `zero` is the denominator that makes it undefined.
+
+    `margins` is there for a formula of one class, and `parts` are the metrics that the formula names.
+    """
+
+    query: Query
+    tree: formula.Tree
+    values: Mapping[str, float]
+    value: float
+    zero: formula.Tree | None = None
+    margins: Margins | None = None
+    parts: tuple[Derivation, ...] = ()
+
+
+def derive(query: Query, counts: Counts, cells: Cells, index: int | None) -> Derivation:
+    """`index` is the class that the explanation is about, if it is about one."""
+    if query.average == "micro":
+        return of_class(query, cells.margins.take(cells.classes).pooled())._replace(value=float(evaluate(query, cells)))
+    if query.average:
+        return _of_average(query, cells)
+    if query.per_class:
+        return of_class(query, cells.margins.take(index))
+    value = float(evaluate(query, cells))
+    if counts.k == 2 and query.metric.formula:
+        # The familiar two-class form, unless missing answers or an absent class make it another number.
+        simple = of_class(query, cells.margins.take(1 if index is None else index))
+        if np.isclose(simple.value, value, 1e-9, 1e-12, equal_nan=True):
+            return simple._replace(value=value)
+    assert query.metric.overall is not None
+    tree = formula.parse(query.metric.overall)
+    parts = tuple(derive(part, counts, cells, None) for part in _metrics_in(tree))
+    return _fill(query, tree, overall_lookup(cells), value)._replace(parts=parts)
+
+
+def of_class(query: Query, margins: Margins) -> Derivation:
+    assert query.metric.formula is not None
+    tree = formula.parse(query.metric.formula)
+    tree = tree if margins.UN else formula.without(tree, "UN")
+    parts = tuple(of_class(part, margins) for part in _metrics_in(tree))
+    filled = _fill(query, tree, class_lookup(margins, query.beta), float(per_class(query, margins)))
+    return filled._replace(margins=margins, parts=parts)
+
+
+def _metrics_in(tree: formula.Tree) -> Iterator[Query]:
+    return (meaning for meaning in map(term, formula.names(tree)) if isinstance(meaning, Query))
+
+
+def _fill(query: Query, tree: formula.Tree, lookup: formula.Lookup, value: float) -> Derivation:
+    with np.errstate(all="ignore"):
+        values = {name: float(lookup(name)) for name in formula.names(tree)}
+        zero = formula.zero_denominator(tree, lookup) if np.isnan(value) else None
+    return Derivation(query, tree, values, value, zero)
+
+
+def _of_average(query: Query, cells: Cells) -> Derivation:
+    """Names are c0, c1, ... for the classes' values and n0, n1, ... for their sizes; `total` sums many."""
+    classes, weighted = cells.classes.tolist(), query.average == "weighted"
+    scores = per_class(replace(query, average=None), cells.margins.take(cells.classes), averaging=True)
+    sizes = cells.support[cells.classes]
+    values = {"N": float(cells.n), "K": float(len(classes)), "total": float(scores @ sizes if weighted else scores.sum())}
+    top = "total"
+    if len(classes) <= _MOST_TERMS:
+        for index, score, size in zip(classes, scores.tolist(), sizes.tolist(), strict=True):
+            values |= {f"c{index}": score, f"n{index}": size}
+        top = " + ".join(f"n{index} * c{index}" if weighted else f"c{index}" for index in classes)
+    return Derivation(query, formula.parse(f"({top}) / {'N' if weighted else 'K'}"), values, float(evaluate(query, cells)))

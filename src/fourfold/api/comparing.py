@@ -1,0 +1,169 @@
+"""Setting models against each other: paired where the rows are known, unpaired for bare matrices."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any, Unpack
+
+import numpy as np
+
+from ..analysis import paired
+from ..analysis.binomial import check_level
+from ..analysis.intervals import Estimator
+from ..analysis.paired import Contest, Difference
+from ..analysis.scoring import ScoreQuery, find_scored
+from ..analysis.summary import require_rows
+from ..counts import Note, add
+from ..errors import InputError, listing, one_of, quote
+from ..labels import Label
+from ..metrics.catalogue import Query, find
+from ..render import records, saved
+from ..render.compose.comparison import comparison_document, verdict
+from ..render.document import Document
+from ..render.voice import Voice
+from ..sources.classes import as_list
+from ..sources.matrices import Joint, count_joint
+from ..sources.opening import Bound, open_table
+from .comparison import Comparison
+from .matrix import ConfusionMatrix
+from .options import Shared, or_guess, prepare
+from .shown import Shown
+
+
+def compare(
+    truth: Any = None,
+    *preds: Any,
+    score: Any = None,
+    metric: str | None = None,
+    models: Sequence[str] | None = None,
+    method: str = "auto",
+    level: float = 0.95,
+    lang: str = "en",
+    **options: Unpack[Shared],
+) -> Comparison:
+    """Whether one model is really better than another on the same rows, by any metric (accuracy by default).
+
+    >>> result = compare([1, 1, 0, 0], [1, 0, 0, 1], [1, 1, 0, 1])
+    >>> result.difference, result.fixed, result.broken, result.winner
+    (0.25, 1, 0, None)
+
+    Pass two or more predictions, or one mapping from model name to predictions. For scores, pass them as
+    `score=[a, b]`, or as the predictions with `metric="roc_auc"`. With several files as `data=` and at most one
+    column named, each file is a model. Two matrices alone are compared unpaired. `method="exact"` gives McNemar's
+    exact p-value in place of the mid-p. Takes the options of `confusion_matrix`.
+    """
+    one_of("method", method, ("auto", "exact"))
+    check_level(level)
+    if score is not None and preds:
+        raise InputError("Compare either predictions or score=, not both.")
+    name = metric or ("accuracy" if score is None else "roc_auc")
+    if isinstance(truth, ConfusionMatrix):
+        matrices = [truth, *preds]
+        contest = _unpaired(matrices, _named(dict(enumerate(matrices)), models), find(name), level, options)
+        inputs = [path for matrix in matrices for path in matrix._inputs]
+    else:
+        query = find_scored(name) or find(name)
+        if score is not None and isinstance(query, Query):
+            raise InputError(f"{query.name} needs predictions. Compare scores on roc_auc, or apply a threshold first.")
+        given = preds if score is None else (score,) if isinstance(score, Mapping | str) or hasattr(score, "columns") else tuple(score)
+        contest, inputs = _paired(truth, given, models, query, level, method == "exact", options)
+    return Comparison._of(_contest=contest, _lang=Voice(lang).lang, _inputs=tuple(inputs))
+
+
+def _named(answers: Mapping[Any, Any], models: Sequence[str] | None) -> dict[str, Any]:
+    if len(answers) < 2:
+        raise InputError("A comparison needs two or more models: pass each one's predictions, column or file.")
+    own = [key if isinstance(key, str) else x if isinstance(x, str) else getattr(x, "name", None) for key, x in answers.items()]
+    letters = [chr(ord("A") + at) if at < 26 else str(at + 1) for at in range(len(answers))]
+    usable = all(isinstance(name, str) and name for name in own) and len(set(own)) == len(own)
+    names = [str(name) for name in (as_list(models) if models else own if usable else letters)]
+    if len(set(names)) != len(answers):
+        raise InputError(f"models= needs {len(answers)} different names, not {listing(names)}.")
+    return dict(zip(names, answers.values(), strict=True))
+
+
+def _checked(query: Query) -> Query:
+    if not query.metric.estimate:
+        raise InputError(f"{query.name} is a count or a test statistic, so it has no interval to compare by.")
+    return query
+
+
+def _unpaired(matrices: Sequence[Any], named: Mapping[str, Any], query: Query, level: float, options: Shared) -> Contest:
+    if not all(isinstance(matrix, ConfusionMatrix) for matrix in matrices) or {k for k, v in options.items() if v is not None} - {"positive"}:
+        raise InputError("Matrices are compared with matrices, and take no option but positive=.")
+    if options.get("positive") is not None:
+        matrices = [matrix.with_positive(options["positive"]) for matrix in matrices]
+    parts = [matrix._counts for matrix in matrices]
+    for part in parts:
+        require_rows(part)
+    whole = add([replace(part, clusters=None, fixed_mix=False, notes=()) for part in parts])
+    estimates = [Estimator(part.like(whole), level).estimate(_checked(query)) for part in parts]
+    pairs = {(a, b): paired.unpaired(estimates[a], estimates[b], level) for a, b in combinations(range(len(parts)), 2)}
+    return Contest.of(list(named), query.name, query.metric.better, level, pairs, whole)
+
+
+def _paired(
+    truth: Any, given: Sequence[Any], models: Any, query: Query | ScoreQuery, level: float, exact: bool, options: Shared
+) -> tuple[Contest, Sequence[Any]]:
+    from ..sources import models as lineups
+    from ..sources.binding import named_columns
+
+    answers: Mapping[Any, Any] = (named_columns(given[0]) if len(given) == 1 and (isinstance(given[0], Mapping) or hasattr(given[0], "columns")) else None) or dict(enumerate(given))
+    data, others = options.get("data"), []
+    if len(answers) < 2 and isinstance(data, list | tuple) and len(data) > 1:
+        column = next(iter(answers.values()), None)
+        tables = [open_table(item, encoding=options.get("encoding"), sheet=options.get("sheet")) for item in data]
+        table, truth, answers, others = lineups.line_up(tables, truth, column, options.get("id"))
+        options = {**options, "data": table, "id": None}
+    named = _named(answers, models)
+    kind = "pred" if isinstance(query, Query) else "model"
+    sides, checks = [f"{kind} {quote(name)}" for name in named], [f"truth {at}" for at in range(len(others))]
+    roles = {"truth": or_guess(truth, "truth", options), **dict(zip([*sides, *checks], [*named.values(), *others], strict=True))}
+    bound, chosen = prepare(roles, options)
+    if isinstance(query, Query):
+        joint = count_joint(bound, ["truth", *sides], chosen, checks)
+    else:
+        numeric = Bound(lineups.Numeric(bound.table, [bound.names[side] for side in sides]), bound.names)
+        joint = count_joint(numeric, ["truth"], chosen, [*sides, *checks])
+    lineups.refuse_other_truths(joint, checks)
+    contest = _by_answers(joint, list(named), query, level, exact) if isinstance(query, Query) else _by_scores(joint, list(named), sides, query, level)
+    return contest, bound.table.paths
+
+
+def _cluster(joint: Joint) -> Any:
+    return None if joint.digests is None else np.unique(joint.digests, return_inverse=True)[1]
+
+
+def _by_answers(joint: Joint, names: Sequence[str], query: Query, level: float, exact: bool) -> Contest:
+    counts = [joint.counts(model) for model in range(len(names))]
+    require_rows(counts[0])
+    truth, *answers = joint.classes.sides
+    pairs = {
+        (a, b): paired.paired(paired.Rows(truth, answers[a], answers[b], joint.mass, _cluster(joint)), [counts[a], counts[b]], _checked(query), level, exact)
+        for a, b in combinations(range(len(names)), 2)
+    }
+    blank = [Note("model_unanswered", {"model": name, "rows": c.unanswered}) for name, c in zip(names, counts, strict=True) if c.unanswered]
+    return Contest.of(names, query.name, query.metric.better, level, pairs, replace(joint.counts(-1), notes=(*joint.notes, *blank)))
+
+
+def _by_scores(joint: Joint, names: Sequence[str], roles: Sequence[str], query: ScoreQuery, level: float) -> Contest:
+    from ..analysis.paired_scores import paired_scores
+    from ..metrics.compute import positive_index
+
+    counts = joint.counts(-1)
+    require_rows(counts)
+    index = positive_index(counts, query.name)
+    counts = replace(counts, positive=counts.labels[index])
+    keys = [joint.extra[role] for role in roles]
+    scores = [key.values.astype(key.values.dtype if key.values.dtype.kind == "f" else float)[key.codes] for key in keys]
+    for name, values in zip(names, scores, strict=True):
+        if not np.isfinite(values).all():
+            raise InputError(f"The scores of {quote(name)} have empty or infinite values. Fix or drop those rows.")
+    clusters = {} if joint.digests is None else {"cluster": joint.digests}
+    pairs = {
+        (a, b): paired_scores(joint.classes.sides[0] == index, [scores[a], scores[b]], joint.mass, clusters, counts, query, level)
+        for a, b in combinations(range(len(names)), 2)
+    }
+    return Contest.of(names, query.name, query.better, level, pairs, counts)

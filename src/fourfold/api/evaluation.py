@@ -1,0 +1,134 @@
+"""The main job: from truth and predictions, or scores, to a report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
+
+from ..analysis.groups import Split
+from ..analysis.summary import require_rows
+from ..counts import Counts
+from ..errors import InputError
+from ..labels import Label
+from ..sources.classes import Options, as_list
+from ..sources.matrices import Joint, count_joint
+from ..sources.opening import Bound
+from .matrix import confusion_matrix
+from .options import Shared, or_guess, prepare
+from .report import Report
+
+_SAMPLED_ROWS, _MOST_IN_CELL = 20_000, 10
+
+
+def evaluate(
+    truth: Any = None,
+    pred: Any = None,
+    *,
+    score: Any = None,
+    threshold: float | None = None,
+    by: Any = None,
+    bins: int | Sequence[float] | None = None,
+    show: Any = None,
+    metrics: Any = (),
+    prevalence: float | Mapping[Any, float] | None = None,
+    level: float = 0.95,
+    method: str = "auto",
+    lang: str = "en",
+    **options: Unpack[Shared],
+) -> Report:
+    """How good the predictions are, how sure that is, and what deserves a look.
+
+    >>> evaluate([0, 0, 1, 1], [0, 1, 1, 1]).accuracy
+    0.75
+
+    Takes the options of `confusion_matrix`, and:
+
+    score       the positive class's score, or a column for each class. Without `pred`, predictions come from it.
+    threshold   positive means `score >= threshold`. It is 0.5 for probabilities, and must be given otherwise.
+    by          one or more columns to split the results by. Measurements go into quartiles, or into `bins`
+                (a number, a list of edges, or 0 for none).
+    show        columns of a few rows from each cell, to embed in the HTML page. Without it, no row is kept.
+    metrics     further metrics or formulas to report.
+    prevalence  report the figures to expect at this share of the positive class.
+    level       of the intervals. `method="exact"` gives shares Clopper-Pearson intervals.
+    lang        "en" or "zh-TW".
+    """
+    settings = {"metrics": metrics, "level": level, "method": method, "lang": lang}
+    if threshold is not None and score is None:
+        raise InputError("threshold= applies to scores. Pass them as score=.")
+    if score is None and by is None and show is None:
+        matrix = confusion_matrix(truth, pred, **options)
+        if prevalence is not None:
+            require_rows(matrix._counts)
+        counts = (matrix if prevalence is None else matrix.at_prevalence(prevalence))._counts
+        return Report._build(counts, **settings, _inputs=matrix._inputs)
+    if prevalence is not None:
+        raise InputError("prevalence= applies to a matrix alone. Leave out score=, by= and show=, or use .at_prevalence().")
+
+    data = options.get("data")
+    groups, shown = further_columns("by", by, data), further_columns("show", show, data)
+    roles = {"truth": or_guess(truth, "truth", options), "pred": pred if score is not None else or_guess(pred, "pred", options)}
+    roles |= {f"{kind} {name}": column for kind, given in (("by", groups), ("show", shown)) for name, column in given.items()}
+    extra = [f"by {name}" for name in groups]
+    parts: dict[str, Any] = {}
+    decided: Sequence[Label] = ()
+    if score is None:
+        bound, chosen = prepare(roles, options)
+        joint = count_joint(bound, ["truth", "pred"], chosen, extra)
+        answers = bound
+    else:
+        from ..sources.scoring import count_scored, decisions, score_roles
+
+        scored, names = score_roles(score, truth, data)
+        bound, chosen = prepare(roles | scored, options)
+        joint, scores, decided = count_scored(bound, names, chosen, threshold, extra)
+        defaulted = pred is None and threshold is None and not names
+        if defaulted and not scores.probabilities:
+            low, high = next(iter(scores.columns.values())).span
+            raise InputError(
+                f"score runs from {low:g} to {high:g}, so it is not a probability and 0.5 would be arbitrary. "
+                "Pass threshold= (0 for logits), or pred; or find one with curves().best() or `fourfold threshold`."
+            )
+        parts = {"_scores": scores, "_defaulted": defaulted}
+        answers, decided = (bound, ()) if pred is not None else (decisions(bound, names, chosen, threshold), decided)
+    counts = joint.counts()
+    require_rows(counts)
+    if groups:
+        parts["_split"] = _split(joint, list(groups), bins)
+    if shown:
+        parts["_samples"] = _samples(answers, counts, list(shown), chosen, decided)
+    return Report._build(counts, **settings, **parts, _inputs=tuple(bound.table.paths))
+
+
+def further_columns(option: str, given: Any, data: Any) -> dict[str, Any]:
+    """The columns of `by=` or `show=`, by the names to show for them."""
+    from ..sources.binding import named_columns
+
+    if given is None:
+        return {}
+    if data is not None:
+        return {str(name): name for name in as_list(given)}
+    several = isinstance(given, list | tuple) and given and all(hasattr(x, "__len__") and not isinstance(x, str | bytes) for x in given)
+    columns = dict(enumerate(given)) if several else named_columns(given) or {0: given}
+    default = "group" if option == "by" else "value"
+    names = [str(getattr(column, "name", None) or (key if isinstance(key, str) else default)) for key, column in columns.items()]
+    names = [key if isinstance(key, str) else name for key, name in zip(columns, names, strict=True)]
+    if len(set(names)) < len(names):
+        names = [f"{name} {at + 1}" for at, name in enumerate(names)]
+    return dict(zip(names, columns.values(), strict=True))
+
+
+def _split(joint: Joint, names: Sequence[str], bins: Any) -> Split:
+    from ..sources.grouping import split
+
+    entries = split([joint.extra[f"by {name}"] for name in names], joint.mass.rows, joint.text, bins)
+    return Split(tuple(names), {key: joint.counts(entries=chosen) for key, chosen in entries.items()})
+
+
+def _samples(bound: Bound, counts: Counts, names: Sequence[str], options: Options, decided: Sequence[Label]) -> Any:
+    from ..sources.examples import Samples, sample
+
+    most = min(max(_SAMPLED_ROWS // len(counts.truth), 1), _MOST_IN_CELL)
+    cells = zip(counts.truth.tolist(), counts.pred.tolist(), counts.mass.rows.tolist(), strict=True)
+    wanted = {(truth, pred): min(rows, most) for truth, pred, rows in cells}
+    return Samples(names, sample(bound, [f"show {name}" for name in names], counts, wanted, options, decided))

@@ -1,0 +1,57 @@
+"""Opening saved results."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ..errors import InputError, quote
+from ..render import saved
+from ..render.voice import Voice
+from ..sources.opening import is_file, read_bytes
+from .report import Report
+
+_EXPORTS = ("check", "comparison", "errors", "examples", "explanation")
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open a saved .json: a `Report` (which is also its matrix), or the curves or multilabel result that it was.
+
+    Loaded results add up: `sum(ff.load(path) for path in shards)`.
+    """
+    if not is_file(path):
+        raise InputError(f"load takes the name of a saved .json file, not {quote(path)}.")
+    name = quote(str(path), 200)
+    record = saved.parse(read_bytes(path), name)
+    kind = record.get("kind", "report")
+    if kind in _EXPORTS:
+        raise InputError(f"{name} holds the figures of a {kind}, not counts, so read it as plain JSON. To reopen a result, save its report.")
+    try:
+        return _rebuild(record, kind, (path,) if isinstance(path, str | os.PathLike) else ())
+    except (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError) as error:
+        problem = f"{quote(error.args[0])} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise InputError(f"{name} is damaged: {problem}. Save it again from the data.") from None
+
+
+def _rebuild(record: dict[str, Any], kind: Any, inputs: tuple[Any, ...]) -> Any:
+    lang, level = Voice(record.get("lang", "en")).lang, record.get("level", 0.95)
+    if kind == "multilabel":
+        from .multilabel import Multilabel
+
+        return Multilabel._of(_patterns=saved.read_patterns(record), _level=float(level), _lang=lang, _inputs=inputs)
+    counts = saved.read_counts(record)
+    if kind == "curves":
+        from .curves import Curves
+
+        return Curves._of(_counts=counts, _scores=saved.read_scores(record["scores"], counts), _lang=lang, _inputs=inputs)
+    return Report._build(
+        counts,
+        metrics=record.get("asked", ()),
+        level=level,
+        method=record.get("method", "auto"),
+        lang=lang,
+        _split=saved.read_split(record, counts),
+        _scores=saved.read_scores(record["scores"], counts) if "scores" in record else None,
+        _defaulted=bool(record.get("default_threshold")),
+        _inputs=inputs,
+    )

@@ -1,0 +1,159 @@
+"""Several labels a row."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, Self, Unpack
+
+from ..analysis.multilabel import MultilabelEstimator, MultilabelSummary, find_multilabel, label_counts, summarise_multilabel
+from ..errors import InputError
+from ..labels import Label
+from ..patterns import Patterns, add_patterns
+from ..render import records, saved
+from ..render.compose.multilabel import multilabel_document, multilabel_explanation
+from ..render.document import Document
+from ..render.voice import Voice
+from ..sources.opening import open_table
+from ..sources.table import refuse_reordered
+from .explanation import Explanation
+from .matrix import ConfusionMatrix, held
+from .options import Shared, class_options, prepare
+from .report import Finding, spoken
+from .tables import Tables
+
+
+class Multilabel(Tables):
+    """The result of `multilabel`. `result[label]` is that label's own two-class matrix. Results add up."""
+
+    _patterns: Patterns
+    _level = 0.95
+
+    @cached_property
+    def _estimator(self) -> MultilabelEstimator:
+        return MultilabelEstimator(self._patterns)
+
+    @cached_property
+    def _summary(self) -> MultilabelSummary:
+        return summarise_multilabel(self._patterns, self._level)
+
+    @property
+    def labels(self) -> list[Label]:
+        return list(self._patterns.labels)
+
+    @property
+    def n(self) -> int | float:
+        return self._patterns.mass.amount.sum().item()
+
+    @property
+    def matrices(self) -> dict[Label, ConfusionMatrix]:
+        return {label: held(label_counts(self._patterns, at)) for at, label in enumerate(self.labels)}
+
+    def __getitem__(self, label: Any) -> ConfusionMatrix:
+        return held(label_counts(self._patterns, self._estimator.locate(label)), self._inputs)
+
+    __iter__ = None
+
+    @property
+    def exact_match(self) -> float:
+        """The share of rows with every label right."""
+        return self.metric("exact_match")
+
+    @property
+    def hamming_loss(self) -> float:
+        """The share of all (row, label) decisions that are wrong."""
+        return self.metric("hamming_loss")
+
+    @property
+    def findings(self) -> list[Finding]:
+        return spoken(self._summary.findings, self._voice())
+
+    def metric(self, name: str, label: Any = None, *, average: str | None = None) -> float:
+        """exact_match, hamming_loss, or any metric for a label or as a micro, macro, weighted or samples average."""
+        return self._estimator.value(find_multilabel(name, label, average))
+
+    def interval(self, name: str, label: Any = None, *, level: float = 0.95, method: str = "auto", average: str | None = None) -> tuple[float, float]:
+        (estimate,) = MultilabelEstimator(self._patterns, level, method).estimates([find_multilabel(name, label, average)])
+        return float(estimate.low), float(estimate.high)
+
+    def explain(self, label: Any = None, *, lang: str | None = None) -> Explanation:
+        """The figures over whole rows, worked out; or one label's four cells and metrics."""
+        from functools import partial
+
+        if label is not None:
+            return self[label].explain(lang=lang or self._lang)
+        return Explanation._composed(partial(multilabel_explanation, self._summary), self, lang)
+
+    def plot(self, *, lang: str | None = None) -> Any:
+        """A small heatmap for each label, or for the weakest of many. Returns the Figure."""
+        from ..render.plots.grid import label_grid
+
+        return label_grid(self._summary, self._voice(lang))
+
+    def _figures(self, voice: Voice) -> dict[str, Any]:
+        summary = self._summary
+        whole = self._patterns.mass.amount.dtype
+        cells = {name.lower(): part.astype(whole).tolist() for name, part in zip(("TP", "FN", "FP", "TN"), summary.margins, strict=False)}
+        support = (summary.margins.TP + summary.margins.FN).astype(whole).tolist()
+        classes = records.class_records(self.labels, support, summary.labels, voice)
+        return {
+            "metrics": records.estimate_records(summary.metrics),
+            "classes": [row | {name: values[at] for name, values in cells.items()} for at, row in enumerate(classes)],
+            "findings": records.finding_records(summary.findings, voice),
+        }
+
+    def to_dict(self, lang: str | None = None) -> dict[str, Any]:
+        voice = self._voice(lang)
+        return saved.header("multilabel") | saved.patterns_record(self._patterns) | {"level": self._level, "lang": voice.lang} | self._figures(voice)
+
+    def _names(self) -> Mapping[Label, str]:
+        return self._patterns.names
+
+    def _document(self, voice: Voice) -> Document:
+        return multilabel_document(self._summary, voice)
+
+    def _page(self, voice: Voice) -> Document:
+        from ..render.html.multilabel import multilabel_page
+
+        return multilabel_page(self._summary, voice)
+
+    def __add__(self, other: object) -> Self:
+        if not isinstance(other, Multilabel):
+            return NotImplemented
+        patterns = add_patterns([self._patterns, other._patterns])
+        return self._of(_patterns=patterns, _level=self._level, _lang=self._lang, _inputs=(*self._inputs, *other._inputs))
+
+
+def multilabel(
+    truth: Any = None, pred: Any = None, *, score: Any = None, threshold: Any = None, level: float = 0.95, lang: str = "en", **options: Unpack[Shared]
+) -> Multilabel:
+    """Evaluate rows that can each have several labels, or none.
+
+    >>> multilabel([{"a", "b"}, set()], [{"a"}, set()]).exact_match
+    0.5
+
+    Each side is an array, frame or sparse matrix of 0 and 1 with a column for each label, or a set of labels for
+    each row. `score` takes the place of `pred`, with one `threshold` or one for each label (0.5 by default).
+    With `data=`, a side is a list of columns, or one column of sets; with two files or frames as `data=`, the
+    first is the truth and their columns are the labels. Takes the options of `confusion_matrix`.
+    """
+    from ..analysis.binomial import check_level
+    from ..sources.labelsets import count_patterns, two_tables
+    from ..sources.marks import layout
+
+    data, chosen = options.get("data"), class_options(options)
+    if pred is not None and score is not None:
+        raise InputError("Pass either pred or score=, not both.")
+    side, other = ("score", score) if score is not None or (pred is None and threshold is not None) else ("pred", pred)
+    if isinstance(data, list | tuple) and len(data) == 2 and (truth is None or other is None or options.get("id")):
+        tables = [open_table(item, encoding=options.get("encoding"), sheet=options.get("sheet")) for item in data]
+        taken = [options.get(name) for name in ("id", "count", "weight", "cluster")]
+        table, truth, other, scored = two_tables(tables, truth, other, taken, options.get("id"))
+        side, options = "score" if scored else side, {**options, "data": table, "id": None}
+    if truth is None or other is None:
+        raise InputError("multilabel needs truth, and pred or score=: their columns, or a file of each as data=.")
+    refuse_reordered({"truth": truth, side: other})
+    sides = layout("truth", truth, data is not None, chosen), layout(side, other, data is not None, chosen)
+    bound, chosen = prepare(sides[0].roles | sides[1].roles, options)
+    patterns = count_patterns(bound, *sides, chosen, threshold)
+    return Multilabel._of(_patterns=patterns, _level=check_level(level), _lang=Voice(lang).lang, _inputs=tuple(bound.table.paths))

@@ -1,0 +1,225 @@
+"""The report: a matrix with its assessment."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from ..analysis.binomial import check_level
+from ..analysis.curves import ScoreSummary, summarise_scores
+from ..analysis.groups import Split, add_splits
+from ..analysis.intervals import METHODS, Estimate
+from ..analysis.scoring import find_scored
+from ..analysis.summary import Summary, require_rows, summarise
+from ..counts import Counts, Note, add
+from ..errors import InputError, one_of
+from ..metrics.catalogue import find
+from ..metrics.compute import class_index
+from ..ranking import Scores
+from ..render import records, saved
+from ..render.compose.report import report_document, verdict
+from ..render.document import Document
+from ..render.voice import Voice
+from ..sources.classes import as_list
+from .matrix import ConfusionMatrix, held
+from .tables import Tables
+
+if TYPE_CHECKING:
+    from ..sources.examples import Samples
+    from .curves import Curves
+
+
+class Finding(NamedTuple):
+    """Something to look into. `code` is stable, `message` is for people, and `facts` has the numbers."""
+
+    code: str
+    message: str
+    facts: Mapping[str, Any]
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def spoken(findings: Sequence[Note], voice: Voice) -> list[Finding]:
+    return [Finding(**record) for record in records.finding_records(findings, voice)]
+
+
+class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
+    """A confusion matrix with its intervals and findings, and any groups and scores. `evaluate` makes one.
+
+    It does all that a `ConfusionMatrix` does, and adds up with its groups and scores.
+    """
+
+    _asked: tuple[str, ...]
+    _level: float
+    _method: str
+    _split: Split | None = None
+    _scores: Scores | None = None
+    _samples: Samples | None = None
+    _defaulted = False
+
+    @classmethod
+    def _build(cls, counts: Counts, *, metrics: Any, level: float, method: str, lang: str, **parts: Any) -> Self:
+        require_rows(counts)
+        one_of("method", method, METHODS)
+        asked = tuple(as_list(metrics or ()))
+        report = cls._of(_counts=counts, _asked=asked, _level=check_level(level), _method=method, _lang=Voice(lang).lang, **parts)
+        for name in asked:  # a misspelt name is refused now, and not when the report is first shown
+            if not (report._scores and find_scored(name)) and (query := find(name)).label is not None:
+                class_index(query, counts)
+        return report
+
+    def _state(self) -> dict[str, Any]:
+        """What `_build` takes besides the counts."""
+        parts = {name: getattr(self, name) for name in ("_split", "_scores", "_samples", "_defaulted", "_inputs")}
+        return {"metrics": self._asked, "level": self._level, "method": self._method, "lang": self._lang, **parts}
+
+    @cached_property
+    def _score_summary(self) -> ScoreSummary | None:
+        if self._scores is None:
+            return None
+        asked = [query for name in self._asked if (query := find_scored(name))]
+        return summarise_scores(self._scores, self._counts, self._level, asked, self._defaulted)
+
+    @cached_property
+    def _summary(self) -> Summary:
+        scored = self._score_summary
+        asked = [find(name) for name in self._asked if not (scored and find_scored(name))]
+        return summarise(self._counts, asked, self._level, self._method, self._split, scored.findings if scored else ())
+
+    @property
+    def matrix(self) -> ConfusionMatrix:
+        """The counts alone."""
+        return held(self._counts, self._inputs)
+
+    @property
+    def metrics(self) -> dict[str, Estimate]:
+        """Each figure of the report as (value, low, high)."""
+        return {**self._summary.metrics, **(self._score_summary.metrics if self._score_summary else {})}
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What deserves a look, most serious first. A healthy model has none."""
+        return spoken(self._summary.findings, self._voice())
+
+    @property
+    def verdict(self) -> str:
+        """The result in two or three plain sentences."""
+        return verdict(self._summary, self._voice())
+
+    @property
+    def groups(self) -> dict[Any, ConfusionMatrix]:
+        """Each group's matrix, by its value (a tuple, for several `by=` columns)."""
+        parts = self._split.parts if self._split else {}
+        return {key if len(key) > 1 else key[0]: held(part.like(self._counts)) for key, part in parts.items()}
+
+    @property
+    def gaps(self) -> dict[str, Estimate]:
+        """For selection rate, recall, FPR and accuracy: the highest group less the lowest."""
+        return {name: gap.size for name, gap in self._summary.groups.gaps.items()} if self._summary.groups else {}
+
+    @property
+    def curves(self) -> Curves:
+        """The curves of the scores that the report was given."""
+        from .curves import Curves
+
+        if self._scores is None:
+            raise InputError("This report has no scores. Pass score= to evaluate().")
+        return Curves._of(_counts=self._counts, _scores=self._scores, _lang=self._lang, _inputs=self._inputs)
+
+    def metric(self, name: str, label: Any = None, **options: Any) -> float:
+        """As for a matrix; with scores, also roc_auc and its like."""
+        if self._scores and find_scored(name, k=options.get("k")):
+            return self.curves.metric(name, label, **options)
+        return super().metric(name, label, **options)
+
+    def interval(self, name: str, label: Any = None, **options: Any) -> tuple[float, float]:
+        options.setdefault("level", self._level)
+        if self._scores and find_scored(name, k=options.get("k")):
+            return self.curves.interval(name, label, **options)
+        return super().interval(name, label, **options)
+
+    def report(self, *, metrics: Any = (), level: float | None = None, method: str | None = None, lang: str | None = None) -> Report:
+        """The same report with other settings."""
+        changes = {"metrics": metrics, "level": level, "method": method, "lang": lang}
+        return self._build(self._counts, **self._state() | {name: value for name, value in changes.items() if value})
+
+    def explain(self, metric: Any = None, **options: Any) -> Any:
+        if self._scores and find_scored(metric):
+            return self.curves.explain(metric, lang=options.get("lang"))
+        return super().explain(metric, **options)
+
+    def plot(self, ax: Any = None, *, view: str = "auto", metric: str | None = None, lang: str | None = None, **style: Any) -> Any:
+        """The heatmap. `view="groups"` draws a `metric` by group, and "roc", "pr" and their like draw curves."""
+        from ..analysis.curves import KINDS
+
+        if view in KINDS:
+            return self.curves.plot(view, ax, lang=lang)
+        if view != "groups":
+            return super().plot(ax, view=view, lang=lang, **style)
+        from ..render.plots.intervals import group_plot
+
+        summary = self.report(metrics=[metric] if metric else ())._summary if metric else self._summary
+        return group_plot(summary, metric and find(metric).name, self._voice(lang), ax)
+
+    def to_dict(self, lang: str | None = None) -> dict[str, Any]:
+        """The saved form (format 1), from which `load` rebuilds the report."""
+        if self._scores and (kept := self._scores.bounded()).bits != self._scores.bits:
+            return self._build(self._counts, **self._state() | {"_scores": kept}).to_dict(lang)
+        voice = self._voice(lang)
+        settings = {"level": self._level, "method": self._method, "lang": voice.lang, "asked": list(self._asked)}
+        record = {**saved.header("report"), **saved.counts_record(self._counts), **settings, **self._figures(voice)}
+        if self._split:
+            parts = self._split.parts.values()
+            record["groups"] = [group | saved.cells_record(part) for group, part in zip(record["groups"], parts, strict=True)]
+        if self._scores:
+            record |= {"default_threshold": self._defaulted, "scores": saved.scores_record(kept)}
+        return record
+
+    def _figures(self, voice: Voice) -> dict[str, Any]:
+        record = records.summary_record(self._summary, voice)
+        if groups := self._summary.groups:
+            record["by"] = list(groups.columns)
+            record["groups"], record["gaps"] = records.group_records(groups)
+        if scored := self._score_summary:
+            record["metrics"] |= records.estimate_records(scored.metrics)
+            record |= records.score_record(scored)
+        return record
+
+    def save(self, path: Any, *, lang: str | None = None) -> None:
+        """Write the report, whole or not at all: .html, .json, .md, .txt or .csv; .png, .svg or .pdf for the heatmap."""
+        Tables.save(self, path, lang=lang)
+
+    def _with(self, counts: Counts) -> Self:
+        return self._build(counts, **self._state())
+
+    def _document(self, voice: Voice) -> Document:
+        from ..render.compose.scores import score_blocks
+
+        scored = self._score_summary
+        return report_document(self._summary, voice, list(score_blocks(scored, voice)) if scored else ())
+
+    def _page(self, voice: Voice) -> Document:
+        from ..render.html.report import report_page
+
+        return report_page(self._summary, self._score_summary, self._samples, voice)
+
+    def __add__(self, other: object) -> Any:
+        if not isinstance(other, Report):
+            return super().__add__(other)
+        if (self._split is None) != (other._split is None) or (self._scores is None) != (other._scores is None):
+            raise InputError("Only one of these reports has groups or scores, which adding would lose. Add their .matrix.")
+        cuts = [[note for note in x._counts.notes if note.code in ("threshold", "argmax")] for x in (self, other)]
+        if cuts[0] != cuts[1]:
+            raise InputError("These reports made their predictions at different thresholds, so they do not add up.")
+        counts = add([self._counts, other._counts])
+        parts = {
+            "_split": self._split and other._split and add_splits([self._split, other._split], counts),
+            "_scores": self._scores and other._scores and Scores.join([self._scores, other._scores]),
+            "_samples": None,
+            "_inputs": (*self._inputs, *other._inputs),
+        }
+        return self._build(counts, **self._state() | parts)
+
+    __hash__ = ConfusionMatrix.__hash__

@@ -1,0 +1,44 @@
+"""Any metric as a scikit-learn scorer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from ..analysis.scoring import find_scored
+from ..metrics.catalogue import find
+from .curves import curves
+from .matrix import confusion_matrix
+from .options import Shared, class_options
+
+
+@dataclass(frozen=True)
+class Scorer:
+    metric: str
+    options: Shared
+
+    def __call__(self, estimator: Any, features: Any, truth: Any, sample_weight: Any = None) -> float:
+        options: Shared = {**self.options, "weight": sample_weight}
+        if scored := find_scored(self.metric):
+            score = (getattr(estimator, "predict_proba", None) or estimator.decision_function)(features)
+            classes = list(estimator.classes_)
+            if score.ndim == 1 or len(classes) == 2:  # a lone column scores the second class
+                options["positive"] = options.get("positive", classes[1])
+                score = score if score.ndim == 2 else score if options["positive"] == classes[1] else -score
+            value, better = curves(truth, score, **{**options, "labels": classes}).metric(self.metric), scored.better
+        else:
+            matrix = confusion_matrix(truth, estimator.predict(features), **options)
+            value, better = matrix.metric(self.metric), find(self.metric).metric.better or "higher"
+        return -value if better == "lower" else value
+
+
+def scorer(metric: str, **options: Unpack[Shared]) -> Scorer:
+    """A metric or formula for `scoring=` in scikit-learn's searches and cross-validation.
+
+    Those maximise, so a metric for which lower is better comes back negated, as their own "neg_" scorers do.
+    Takes `positive`, `labels`, `ignore` and `missing`.
+    """
+    class_options(options)
+    if not find_scored(metric):
+        find(metric)
+    return Scorer(metric, options)

@@ -1,0 +1,71 @@
+"""A result's figures for other tools: as a frame of any library, as CSV, or as one flat dict."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..errors import one_of
+from ..render.records import columns_of
+from ..render.spreadsheet import columns_csv
+from ..render.voice import Voice
+from .shown import Shown
+
+
+class Tables(Shown):
+    """A subclass gives `_figures`: its "metrics", its "classes" and any "groups", as records."""
+
+    def _figures(self, voice: Voice) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _columns(self, table: str) -> dict[str, list[Any]]:
+        figures = self._figures(self._voice())
+        one_of("table", table, [name for name in ("classes", "metrics", "groups") if name in figures])
+        if table == "metrics":
+            return columns_of([{"metric": name, **estimate} for name, estimate in figures["metrics"].items()])
+        return columns_of(figures[table])
+
+    def to_pandas(self, table: str = "classes") -> Any:
+        """The "classes", "metrics" or "groups" table as a pandas DataFrame, with each interval beside its value."""
+        import pandas
+
+        return pandas.DataFrame(self._columns(table))
+
+    def to_polars(self, table: str = "classes") -> Any:
+        import polars
+
+        return polars.DataFrame(self._columns(table), strict=False)
+
+    def to_arrow(self, table: str = "classes") -> Any:
+        import pyarrow
+
+        return pyarrow.table(self._columns(table))
+
+    def to_flat(self, prefix: str = "") -> dict[str, float]:
+        """Names and floats for an experiment tracker: 'accuracy', 'accuracy_low', 'recall/spam', ...
+
+        Undefined values are left out.
+        """
+        figures = self._figures(self._voice())
+        parts = [("", figures["metrics"])]
+        parts += [(f"/{row['label']}", row["metrics"]) for row in figures["classes"]]
+        parts += [(f"/group/{'/'.join(map(str, row['group']))}", row["metrics"]) for row in figures.get("groups", ())]
+        return {
+            f"{prefix}{name}{'' if end == 'value' else '_' + end}{where}": value
+            for where, metrics in parts
+            for name, estimate in metrics.items()
+            for end, value in estimate.items()
+            if value is not None
+        }
+
+    def _to_csv(self, lang: str | None) -> str:
+        """One tidy table: a line for each figure."""
+        figures = self._figures(self._voice(lang))
+        parts = [("overall", "", None, figures["metrics"])]
+        parts += [("class", row["name"] if row["name"] != str(row["label"]) else row["label"], row["support"], row["metrics"]) for row in figures["classes"]]
+        parts += [("group", " / ".join(map(str, row["group"])), row["rows"], row["metrics"]) for row in figures.get("groups", ())]
+        lines = [
+            {"scope": scope, "name": name, "support": support, "metric": metric, **estimate}
+            for scope, name, support, metrics in parts
+            for metric, estimate in metrics.items()
+        ]
+        return columns_csv({key: [line[key] for line in lines] for key in lines[0]})

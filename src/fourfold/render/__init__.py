@@ -1,0 +1,1 @@
+"""Records as text, Markdown, pages, pictures and JSON, in each language. Nothing is computed here."""

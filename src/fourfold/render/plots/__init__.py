@@ -1,0 +1,1 @@
+"""Pictures, drawn with Matplotlib on figures of their own."""

@@ -1,0 +1,125 @@
+"""Results as plain data, for JSON and for tables."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..analysis.confusions import Confusions
+from ..analysis.curves import ScoreSummary
+from ..analysis.groups import GroupSummary
+from ..analysis.intervals import Estimate
+from ..analysis.summary import Summary
+from ..counts import Counts, Note
+from .voice import Voice
+
+Record = dict[str, Any]
+
+
+def plain(value: Any) -> Any:
+    """Python's own types throughout, with None for anything undefined."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    value = value.item() if isinstance(value, np.generic | np.ndarray) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def dumps(record: Mapping[str, Any]) -> str:
+    """Strict JSON with a line for each key, and for each item of a list or mapping of records."""
+    line = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+    def part(value: Any) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n    " + ",\n    ".join(map(line, value)) + "\n  ]"
+        if isinstance(value, dict) and value and all(isinstance(item, dict) for item in value.values()):
+            return "{\n    " + ",\n    ".join(f"{line(key)}: {line(item)}" for key, item in value.items()) + "\n  }"
+        return line(value)
+
+    text = "{\n  " + ",\n  ".join(f"{line(key)}: {part(value)}" for key, value in record.items()) + "\n}"
+    # JSON allows these as they are, but a terminal would act on them.
+    return re.sub("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def estimate_record(estimate: Iterable[Any]) -> Record:
+    return {key: x if math.isfinite(x := float(value)) else None for key, value in zip(Estimate._fields, estimate, strict=True)}
+
+
+def estimate_records(estimates: Mapping[str, Estimate]) -> Record:
+    return {name: estimate_record(estimate) for name, estimate in estimates.items()}
+
+
+def finding_records(findings: Sequence[Note], voice: Voice) -> list[Record]:
+    return [{"code": note.code, "message": voice.finding(note), "facts": plain(note.facts)} for note in findings]
+
+
+def class_records(labels: Sequence[Any], support: Sequence[Any], metrics: Mapping[str, Estimate], voice: Voice) -> list[Record]:
+    rows = {name: np.array(estimate).T.tolist() for name, estimate in metrics.items()}
+    return [
+        {"label": label, "name": voice.name(label), "support": size, "metrics": {name: estimate_record(rows[name][at]) for name in rows}}
+        for at, (label, size) in enumerate(zip(labels, support, strict=True))
+    ]
+
+
+def summary_record(summary: Summary, voice: Voice) -> Record:
+    return {
+        "metrics": estimate_records(summary.metrics),
+        "classes": class_records(summary.counts.labels, summary.support.tolist(), summary.classes, voice),
+        "findings": finding_records(summary.findings, voice),
+    }
+
+
+def group_records(summary: GroupSummary) -> tuple[list[Record], Record]:
+    """Each group, and the gaps."""
+    groups = [
+        {"group": list(group.key), "rows": group.rows, "too_few": group.too_few, "metrics": estimate_records(group.metrics)}
+        for group in summary.groups
+    ]
+    gaps = {name: {**estimate_record(gap.size), "lowest": list(gap.lowest), "highest": list(gap.highest)} for name, gap in summary.gaps.items()}
+    return groups, gaps
+
+
+def score_record(summary: ScoreSummary) -> Record:
+    classes = [{"label": label, "metrics": estimate_records(metrics)} for label, metrics in summary.classes.items()]
+    return {"score_classes": classes, "binning_error": summary.binning_error}
+
+
+def errors_record(counts: Counts, found: Confusions) -> Record:
+    labels = [*counts.labels, None]
+    return {
+        "errors": found.errors,
+        "covered": plain(found.covered(sum(pair.count for pair in found.pairs))),
+        "pairs": [pair._asdict() | {"truth": labels[pair.truth], "pred": labels[pair.pred]} for pair in found.pairs],
+        "worst": [
+            {"label": labels[weak.truth], "support": weak.support, "errors": weak.errors, "recall": weak.recall, "taken_for": labels[weak.taken_for]}
+            for weak in found.worst
+        ],
+        "clusters": [
+            {"labels": [labels[at] for at in cluster.members], "errors": cluster.errors, "share": cluster.share}
+            for cluster in found.clusters
+        ],
+        "names": [[label, counts.names[label]] for label in counts.labels if label in counts.names],
+    }
+
+
+def columns_of(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
+    """Records as columns: a metric's value under its name, and its limits as NAME_low and NAME_high."""
+    rows = []
+    for record in records:
+        row = {key: value for key, value in record.items() if key != "metrics"}
+        for name, estimate in record.get("metrics", {}).items():
+            row |= {name: estimate["value"], f"{name}_low": estimate["low"], f"{name}_high": estimate["high"]}
+        rows.append(row)
+    columns = {key: [row.get(key) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)}
+    for key, values in columns.items():
+        # A column has one type, so mixed labels and lists become text.
+        kinds = {type(value) for value in values} - {type(None)}
+        if list in kinds or (str in kinds and len(kinds) > 1):
+            columns[key] = [x if x is None else " / ".join(map(str, x)) if isinstance(x, list) else str(x) for x in values]
+    return columns

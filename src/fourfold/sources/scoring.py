@@ -1,0 +1,257 @@
+"""Truth and scores, from any source, to sorted scores and the matrix of the predictions that they imply."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import labels as rules
+from .. import limits
+from ..counts import Array, Mass, Note, arrange
+from ..errors import InputError, listing, quote
+from ..labels import Label
+from ..ranking import Ranking, Scores, Side, in_precision
+from .binding import Binding, named_columns, spelling
+from .classes import Classes, Options, clean_values, ignored_labels
+from .columns import Coded, Column, encode
+from .frames import Frame
+from .matrices import Joint, count_joint, digest
+from .numbers import Place, as_numbers
+from .opening import Bound
+from .table import Arrays, Batch, Table, refuse_reordered
+
+DECISION = "decision"
+DECIDED = object()
+"""The name of the column of decisions, which no column of a user's can have."""
+_SUM_SLACK = 0.02
+
+
+def score_roles(score: Any, truth: Any, data: Any) -> tuple[dict[str, Any], list[Any]]:
+    """The roles for `score=`, and the names of its columns where it has several."""
+    if data is None:
+        refuse_reordered({"truth": truth, "score": score})
+        columns = named_columns(score)
+    elif isinstance(score, Mapping):
+        columns = dict(score)
+    else:
+        columns = {name: name for name in score} if isinstance(score, list | tuple) or hasattr(score, "tolist") else None
+    if columns is None or len(columns) == 1:
+        return {"score": score if columns is None else next(iter(columns.values()))}, []
+    if not columns:
+        raise InputError("score has no columns. Pass one score a row, or a column for each class.")
+    return {f"score {name}": column for name, column in columns.items()}, list(columns)
+
+
+class Known(NamedTuple):
+    """For the entries of a batch that count (`kept`): the position of the true class's column, else -1."""
+
+    kept: Any
+    own: Array
+    mass: Mass | None
+    keys: dict[str, Array]
+    place: Place
+
+    def numbers(self, column: Column, role: str) -> Array:
+        values = as_numbers(column, role, self.place)
+        kept = values[self.kept]
+        if len(kept) and not np.isfinite([kept.min(), kept.max()]).all():
+            row = int(np.arange(len(values))[self.kept][np.isfinite(kept).argmin()])
+            found = "no value (NaN)" if np.isnan(values[row]) else values[row]
+            raise InputError(f"{role} must be finite, but {self.place(row)} has {found}. Fix or drop that row.")
+        return kept
+
+    def ranking(self, values: Array, position: int, classes: bool = False) -> Ranking:
+        ranking = Ranking.of(values, self.own == position, self.mass, {**self.keys, "class": self.own} if classes else self.keys)
+        own_keys = {name: key for name, key in ranking.positive.keys.items() if name != "class"}
+        return replace(ranking, positive=replace(ranking.positive, keys=own_keys))
+
+
+class Scoring(Table):
+    """A table with one more column, the decision that the scores imply. Reading it gathers the scores."""
+
+    gathering = True
+
+    def __init__(self, bound: Bound, names: Sequence[Any], options: Options, threshold: float | None) -> None:
+        self.source, self.options, self.threshold = bound.table, options, threshold
+        self.truth, self.cluster = bound.names["truth"], bound.names.get("cluster")
+        self.binding = Binding(names, options) if names else None
+        roles = [f"score {names[at]}" for at in self.binding.order] if self.binding else ["score"]
+        self.scored = {role: bound.names[role] for role in roles}
+        self.parts: list[Scores] = []
+        self.notes, self.left_out, self.text = self.source.notes, self.source.left_out, self.source.text
+
+    def position(self, label: Label) -> int:
+        """Where the class's column is, or -1."""
+        if self.binding:
+            return self.binding.position(label)
+        wanted = 1 if self.options.positive is None else self.options.positive
+        shown = self.options.names.items() if hasattr(self.options.names, "items") else ()
+        same = {spelling(wanted), *(spelling(key) for key, name in shown if name == wanted)}
+        return 0 if spelling(label) in same else -1
+
+    def known(self, truth: Column, cluster: Column | None, mass: Mass | None, place: Place) -> Known:
+        coded = encode(truth)
+        (values,) = clean_values([coded], self.text)
+        gone = {None, *ignored_labels(self.options, values)}
+        codes = coded.codes if mass is None else np.where(mass.rows > 0, coded.codes, len(coded.values))
+        used = np.ones(len(values), bool) if not self.binding else np.bincount(codes, minlength=len(values)) > 0
+        places = [-2 if x in gone or not use else -1 if isinstance(x, float) else self.position(x) for x, use in zip(values, used, strict=True)]
+        own = np.array(places, np.int8 if len(self.scored) < 128 else np.int32).take(codes)
+        kept = slice(None) if not len(own) or own.min() > -2 else np.flatnonzero(own > -2)
+        keys = {} if cluster is None else {"cluster": digest(encode(cluster)[kept], self.text)}
+        return Known(kept, own[kept], mass and mass.take(kept), keys, place)
+
+    def read(self, names: Sequence[Any], count: Any = None, weight: Any = None) -> Iterator[Batch]:
+        if self.source.lazy and self.gathering:
+            from .engine_scores import read_engine
+
+            yield from read_engine(self, names, count, weight)
+            return
+        others = [name for name in names if name is not DECIDED]
+        in_memory = isinstance(self.source, Arrays | Frame)
+        pending, gathered = 0, []
+        read = partial(Table.read, self.source) if self.source.lazy else self.source.read
+        for columns, mass, place in read([*others, *self.scored.values()], count, weight):
+            held = dict(zip(others, columns, strict=False))
+            held[self.truth] = encode(held[self.truth])
+            known = self.known(held[self.truth], held.get(self.cluster), mass, place)
+            values = [known.numbers(x, role) for role, x in zip(self.scored, columns[len(others) :], strict=True)]
+            if any(name is DECIDED for name in names):
+                decision = np.zeros(len(columns[0]), np.int32 if self.binding else np.uint8)
+                decision[known.kept] = self._decide(values)
+                held[DECIDED] = Coded(np.arange(max(len(values), 2)), decision)
+            yield Batch([held[name] for name in names], mass, place)
+            if self.gathering:
+                gathered.append((known, values))
+                pending += len(known.own) * len(values)
+            if pending > limits.EXACT_SCORES and not in_memory:
+                self.parts, pending, gathered = [Scores.join([*self.parts, self._scores(gathered)]).bounded()], 0, []
+        if gathered:
+            last = self._scores(gathered)
+            self.parts = [Scores.join([*self.parts, last]).bounded() if self.parts else last]
+        self.notes, self.left_out = self.source.notes, self.source.left_out
+
+    def _decide(self, values: Sequence[Array]) -> Array:
+        if self.binding and self.threshold is None:
+            return np.argmax(values, axis=0)
+        at = self.cut_column
+        above = values[at] >= in_precision(0.5 if self.threshold is None else self.threshold, values[at])
+        return np.where(above, at, 1 - at) if self.binding else above
+
+    @property
+    def cut_column(self) -> int:
+        """The column that a threshold applies to."""
+        if not self.binding:
+            return 0
+        if len(self.scored) > 2:
+            raise InputError("threshold= applies to one class's score. Pass that column as score=, with positive=.")
+        if self.options.positive is None and not rules.binary_pair(self.binding.namings[-1]):
+            raise InputError("threshold= applies to the positive class's score, and that is never guessed. Pass positive=.")
+        return self.binding.position(1 if self.options.positive is None else spelling(self.options.positive))
+
+    def _scores(self, gathered: Sequence[tuple[Known, Sequence[Array]]]) -> Scores:
+        """The gathered batches in order of score. Columns go by their position until the labels are known."""
+        parts = [known for known, _ in gathered]
+        known = parts[0]._replace(
+            own=np.concatenate([part.own for part in parts]),
+            mass=parts[0].mass and Mass.join([part.mass for part in parts if part.mass]),
+            keys={name: np.concatenate([part.keys[name] for part in parts]) for name in parts[0].keys},
+        )
+        values = [np.concatenate(column) for column in zip(*(values for _, values in gathered), strict=True)]
+        columns: dict[Label, Ranking] = {at: known.ranking(x, at, len(values) > 2) for at, x in enumerate(values)}
+        if not self.binding:
+            return Scores(columns)
+        matrix, rows = np.array(values), np.arange(len(known.own))
+        own = matrix[known.own, rows]
+        rank = np.ones(len(rows))
+        for at, column in enumerate(values):
+            rank += (column > own) | ((column == own) & (at < known.own))
+        with np.errstate(over="ignore"):
+            squared = np.clip(np.einsum("ij,ij->j", matrix, matrix, dtype=float) - 2.0 * own + 1, 0, 2)
+        return Scores(
+            columns,
+            Side.of(rank, known.mass, known.keys),
+            Side.of(np.nan_to_num(squared), known.mass, known.keys),
+            Ranking.of(matrix.max(0), rank == 1, known.mass, known.keys),
+            bool((np.abs(matrix.sum(0, dtype=float) - 1) <= sum_slack(len(values))).all()),
+        )
+
+
+def sum_slack(columns: int) -> float:
+    """How far from 1 a row of rounded probabilities may add up."""
+    return min(_SUM_SLACK + 0.002 * columns, 0.1)
+
+
+def decisions(bound: Bound, names: Sequence[Any], options: Options, threshold: Any) -> Bound:
+    """The source row by row, with the scores' decisions as its predictions."""
+    table = Scoring(bound, names, options, threshold)
+    table.gathering = False
+    return Bound(table, {**bound.names, "pred": DECIDED})
+
+
+def count_scored(
+    bound: Bound, names: Sequence[Any], options: Options, threshold: Any, extra: Sequence[str] = ()
+) -> tuple[Joint, Scores, Sequence[Label]]:
+    """The scores, and the matrix of `pred` where that role is bound, else of the scores' own decisions.
+
+    The third part is the label that each decision stands for.
+    """
+    if threshold is not None and (not isinstance(threshold, int | float | np.number) or threshold != threshold):
+        raise InputError(f"threshold= takes a number, not {quote(threshold)}.")
+    table = Scoring(bound, names, options, threshold)
+    given = "pred" in bound.names
+    if given and threshold is not None:
+        raise InputError("threshold= makes predictions from scores, but pred is given too. Leave one out.")
+    scored = Bound(table, {**bound.names, DECISION: DECIDED})
+    sides, further = (["truth", "pred"], [*extra]) if given else (["truth"], [*extra, DECISION])
+    joint = count_joint(scored, sides, options, further)
+    if not joint.mass.rows.sum():
+        raise InputError("There are no rows to evaluate.")
+    (scores,) = table.parts
+    classes = joint.classes
+    true = [classes.labels[at] for at in np.unique(classes.sides[0]).tolist()]
+    if table.binding:
+        known = [*(label for label in classes.labels if classes.ordered and label not in true), *true]
+        columns = table.binding.classes(known)
+        if len({table.position(label) for label in true}) < len(true):
+            raise InputError(f"Two of the classes {listing(true)} share one score column. Merge them, or give each its own.")
+        labels = arrange([*classes.labels, *columns], classes.labels if classes.ordered else ())
+        classes, decided = _relabel(classes, labels, [labels.index(x) for x in classes.labels]), columns
+    else:
+        classes, decided = _two_classes(classes, true, given)
+        columns = decided[1:]
+    scores = replace(scores, columns=dict(zip(columns, scores.columns.values(), strict=True)))
+    if given:
+        return joint._replace(classes=classes), scores, decided
+    decisions = joint.extra[DECISION]
+    place = np.array([classes.labels.index(label) for label in decided])
+    classes = classes._replace(sides=[classes.sides[0], place[decisions.values.astype(int)[decisions.codes]]])
+    cut = 0.5 if threshold is None else float(str(threshold))
+    note = Note("argmax", {}) if table.binding and threshold is None else Note("threshold", {"threshold": repr(cut)})
+    return joint._replace(classes=classes, notes=(*joint.notes, note)), scores, decided
+
+
+def _relabel(classes: Classes, labels: tuple[Label, ...], target: Sequence[int]) -> Classes:
+    move = np.array([*target, len(labels)])
+    return classes._replace(labels=labels, sides=[move[side] for side in classes.sides])
+
+
+def _two_classes(classes: Classes, true: Sequence[Label], keep: bool) -> tuple[Classes, list[Label]]:
+    """The classes, and [negative, positive], for a single score. All but the positive class become one."""
+    pair = rules.binary_pair(true if len(classes.labels) > 2 else classes.labels)
+    if classes.positive is None and pair is None:
+        raise InputError(
+            f"A single score is for one class, and which is never guessed. Pass positive= one of {listing(true)}"
+            + (", or a score column for each class." if len(true) > 2 else ".")
+        )
+    positive = classes.positive if classes.positive is not None else pair[1]  # type: ignore[index]
+    others = [label for label in classes.labels if label != positive]
+    if keep or len(others) == 1:
+        return classes._replace(positive=positive), [*others[:1], positive] if others else [positive, positive]
+    rest = f"not {classes.names.get(positive, positive)}"
+    merged = _relabel(classes, (rest, positive), [int(label == positive) for label in classes.labels])
+    return merged._replace(positive=positive, ordered=False), [rest, positive]
