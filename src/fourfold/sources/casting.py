@@ -58,7 +58,7 @@ def cast(table: Table, roles: Roles, id: Any) -> tuple[Table, dict[str, Any]]:
         raise not_found(table, [role for role in ("truth", "pred") if roles[role] is None])
     if "truth" in names and "pred" in names:
         names.update(_in_one_spelling(table, roles, names))
-    if id is not None and not hasattr(table, "tables"):
+    if id is not None:
         _refuse_duplicates(table, id)
     _say_taken(table, roles, names)
     return table, names
@@ -95,11 +95,14 @@ def _say_taken(table: Table, roles: Roles, names: Mapping[str, Any]) -> None:
 
 
 def _refuse_duplicates(table: Table, id: Any) -> None:
+    """With nothing to join, `id=` still says that no row should be there twice."""
     from .ids import Ids
+    from .joining import Joined
 
-    name = table.column(id, "id")
-    if not table.lazy and not isinstance(table, Batches):
-        Ids([table], [name]).refuse_unfit(name)
+    if not isinstance(table, Joined):
+        name = table.column(id, "id")
+        if not table.lazy and not isinstance(table, Batches):
+            Ids([table], [name]).refuse_unfit(name)
 
 
 def _own(table: Table, role: str, name: Any) -> Any:

@@ -27,7 +27,7 @@ class Engine(Table):
 
     def __init__(self, frame: Any) -> None:
         super().__init__()
-        self.frame: Any = _wrap(frame).lazy()
+        self.frame: Any = _wrap(frame.to_spark() if hasattr(type(frame), "to_spark") else frame).lazy()
         self.kind = library(self.frame.to_native()).lstrip("_").removesuffix("_expr")
         self.schema = self.frame.collect_schema()
         self.columns = [name for name in self.schema if not is_saved_index(name)]

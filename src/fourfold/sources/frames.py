@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError, listing, quote
 from .columns import Column, library, to_ndarray
-from .guessing import SURE, rank
+from .guessing import LIKELY, rank
 from .table import INDEX, Arrays, Table, is_saved_index
 
 _RECORDS = 1 << 14
@@ -91,7 +91,8 @@ def _from_records(items: Sequence[Any]) -> Frame:
                 )
     frame = Frame(dict.fromkeys(chain.from_iterable(records)), lambda name: [x.get(name) for x in records])
     frame.paired = list(frame.columns) == [0, 1]
-    if frame.paired and rank(records[0][0], "truth") and rank(records[0][1], "pred") == SURE:
+    names = [] if isinstance(items[0], Mapping) else [x for x in records[0].values() if isinstance(x, str)]
+    if all(any(rank(name, role) >= LIKELY for name in names) for role in ("truth", "pred")):
         raise InputError(
             f"The first row of data= is a header ({listing(records[0].values())}). Pass the file itself, "
             "or records keyed by name, as csv.DictReader gives."

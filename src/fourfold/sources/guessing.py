@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from ..errors import InputError, listing, quote
@@ -63,6 +64,7 @@ def words(name: Any) -> list[str]:
     return [part for word in _WORD.findall(spaced.lower()) for part in _GLUED.sub(r"\1 \2", word).split()]
 
 
+@lru_cache(1 << 16, typed=True)
 def rank(name: Any, role: str) -> int:
     """How well `name` says `role`, or 0."""
     found = set(words(name))

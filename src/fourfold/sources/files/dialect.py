@@ -11,7 +11,7 @@ from ... import limits
 from ...errors import InputError
 from ..guessing import is_role, is_score
 from ..table import SAMPLE
-from .blocks import Block, blocks
+from .blocks import SMALL, Block, blocks
 from .layout import is_blank, is_number, named_row, trimmed, usual_width
 from .records import BadQuote, Row, parse
 from .streams import Source, line_ends
@@ -47,6 +47,8 @@ class Lines:
 
     def parse(self, block: Block, start: int = 1) -> Iterator[Row]:
         """The block's rows from line `start` on."""
+        if len(block.data) > SMALL and block.data.isspace():
+            return
         start = max(start, self.first)
         try:
             rows = parse(block.data.decode(), self.separator, block.line, self.quotes)

@@ -23,7 +23,7 @@ from .streams import BLOCK, Source
 
 # Calamine holds a sheet as one rectangle of 32-byte cells, and ends the process if that does not fit.
 _MOST_CELLS = limits.UNPACKED_BYTES // 32
-_FILLED = re.compile(rb' r="([A-Za-z]{1,7})(\d{1,10})"[^>/]*><(?:\w+:)?(?:v|is|f)\b')
+_FILLED = re.compile(rb""" r=["']([A-Za-z]{1,7})(\d{1,10})["'][^>/]*>\s*<(?:\w+:)?(?:v|is|f)\b""")
 _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _BATCH = 1 << 14
 
