@@ -56,6 +56,7 @@ def test_numbered_tables(table):
         pd.crosstab(TRUTH, PRED).reset_index(),
         pd.DataFrame({"truth": TRUTH, "pred": PRED}).value_counts(),
         pd.DataFrame(WORKED, ["Actual cat", "Actual dog"], ["Predicted: cat", "Predicted: dog"]),
+        pd.DataFrame(WORKED, ["cat", "dog"], ["Cat", "DOG"]),
         pd.DataFrame(WORKED, columns=["cat", "dog"]),
         {"cat": {"dog": 8, "cat": 1684}, "dog": {"cat": 29, "dog": 134}},
     ],
@@ -81,6 +82,9 @@ SAVED = [
     ',A,B,Recall\nA,"1,684",8,99.5%\nB,29,134,82.2%\nPrecision,0.98,0.94,\n',
     ",A,B\nA,1684,8\nB,29,134\n,,\nAccuracy,0.98,\n",
     ",A,B\nA,1684 (99.5%),8 (0.5%)\nB,29 (17.8%),134 (82.2%)\n",
+    "B,A,truth\n8,1684,A\n134,29,B\n",
+    ",A,B,remark\nA,1684,8,good\nB,29,134,fair\n",
+    "|x|A|B|\n|--|--|--|\n|A|1684|8|\n|B|29|134|\n",
     ";A;B;\r\nA;1684;8;\r\nB;29;134;\r\n",
 ]
 
@@ -92,7 +96,7 @@ def test_saved_tables(tmp_path, text, labels):
     text = re.sub(r"(?<![A-Za-z])[AB](?![a-z])", lambda x: str(labels["AB".index(x[0])]), text)
     (tmp_path / "m.csv").write_bytes(text.encode())
     assert read(tmp_path / "m.csv") == (labels, WORKED)
-    if not text.startswith(('"', ";")):
+    if not text.startswith(('"', ";", "|")):
         book = openpyxl.Workbook()
         book.active.append([])
         for row in csv.reader(text.splitlines()):

@@ -14,6 +14,7 @@ from .classes import Options, classify, declare
 from .columns import Coded, objects
 from .files.crosstabs import Crosstab
 from .margins import is_metric, is_total, looks_summed, title_role, totals_row, without_axis_words
+from .table import fold
 from .tabulated import SHARES, as_crosstab, as_floats
 
 
@@ -171,6 +172,9 @@ def _cleaned(found: Crosstab) -> list[list[Any]]:
     if found.text or mixed:
         booleans = not any(isinstance(x, str) and isinstance(rules.from_text(x, True), str) for x in axes[0])
         axes = [[rules.from_text(x, booleans) if isinstance(x, str) else x for x in axis] for axis in axes]
+    if set(axes[0]).isdisjoint(axes[1]):  # a header is often typed in another letter case
+        spelling = {fold(x): x for x in axes[0]}
+        axes[1] = [spelling.get(fold(x), x) if len(spelling) == len(axes[0]) else x for x in axes[1]]
     for side, axis in zip(("rows", "columns"), axes, strict=True):
         if len(set(axis)) < len(axis):
             twice = next(x for at, x in enumerate(axis) if x in axis[:at])

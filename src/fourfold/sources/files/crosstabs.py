@@ -51,7 +51,7 @@ def from_rows(given: Iterable[Row], name: str, unit: str) -> Crosstab:
     rows = _bounded(given, name)
     if all(len(cells) == 1 for _, cells in rows):  # aligned with spaces, as NumPy, R and pandas print
         rows = [Row(line, cells[0].split()) for line, cells in rows]
-    rows = _without_titles(rows)
+    rows = _without_titles(_words_first(rows))
     numeric = [at for at, (_, cells) in enumerate(rows) if _is_body(cells)]
     if not numeric:
         raise InputError(
@@ -99,7 +99,7 @@ def from_rows(given: Iterable[Row], name: str, unit: str) -> Crosstab:
 def _bounded(given: Iterable[Row], name: str) -> list[Row]:
     rows: list[Row] = []
     for line, cells in given:
-        if not is_blank(cells):
+        if not is_blank(cells) and "".join(cells).strip("-=+: "):  # nor a rule of dashes
             rows.append(Row(line, [_SHARE.sub("", cell.strip()) for cell in cells]))
             if len(rows) * max(len(cells), len(rows) // 4) > limits.DENSE_CELLS // 4:
                 raise InputError(
@@ -107,6 +107,20 @@ def _bounded(given: Iterable[Row], name: str) -> list[Row]:
                     "for one cell a row, use count=."
                 )
     return rows
+
+
+def _words_first(rows: list[Row]) -> list[Row]:
+    """The rows with a last column of labels moved to the front, or a last column of remarks removed."""
+    wide = [cells for _, cells in rows if sum(map(bool, cells)) > 2]
+    if len(wide) < 3 or len({len(cells) for cells in wide}) > 1:
+        return rows
+    header, body = wide[0], wide[1:]
+    worded = all(cells[-1] and not _is_figure(cells[-1]) for cells in body)
+    titled = rank(header[-1], "truth") == SURE and is_number(header[0]) and is_number(header[1])
+    if not (worded or titled):
+        return rows
+    labels = titled or any(cells[-1] in header[:-1] for cells in body)
+    return [Row(line, x[-1:] * labels + x[:-1] if len(x) == len(header) else x) for line, x in rows]
 
 
 def _without_titles(rows: list[Row]) -> list[Row]:
