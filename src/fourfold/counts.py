@@ -202,7 +202,9 @@ class Counts:
         part = self if self.labels == whole.labels else replace(self, positive=None).under(whole.labels)
         index = whole.positive_index
         positive = None if index is None else whole.labels[index]
-        return replace(part, positive=positive, names=whole.names, ordered=whole.ordered, left_out={}, notes=())
+        return replace(
+            part, positive=positive, names=whole.names, ordered=whole.ordered, left_out={}, notes=()
+        )
 
 
 def cluster_cells(digests: Array, truth: Array, pred: Array, k: int, mass: Mass) -> Clusters:
@@ -243,7 +245,9 @@ def shared_labels(parts: Sequence[Counts]) -> tuple[Label, ...]:
 def add(parts: Sequence[Counts]) -> Counts:
     """The table of all the parts' rows together, matched by label."""
     if any(part.fixed_mix for part in parts):
-        raise InputError("A matrix at another prevalence cannot be added. Add first, then set the prevalence.")
+        raise InputError(
+            "A matrix at another prevalence cannot be added. Add first, then set the prevalence."
+        )
     positives = {part.positive for part in parts} - {None}
     if len(positives) > 1:
         raise InputError(

@@ -38,7 +38,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 def one_of(option: str, value: object, choices: Collection[str]) -> None:
     """Refuse an option's value unless it is among `choices`."""
     if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{option}= takes one of {listing(choices, 12)}, not {quote(value)}.")
+        raise InputError(
+            f"{option}{'=' * option.isidentifier()} takes one of {listing(choices, 12)}, not {quote(value)}."
+        )
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:

@@ -45,29 +45,40 @@ class Patterns:
         example = np.empty(len(found), np.int64)
         example[place] = np.arange(len(keys))
         kept = np.flatnonzero(example[place[self.pattern]] == self.pattern)
-        pattern, mark = np.divmod(np.sort(place[self.pattern[kept]] * len(salt) + self.mark[kept]), max(len(salt), 1))
+        pattern, mark = np.divmod(
+            np.sort(place[self.pattern[kept]] * len(salt) + self.mark[kept]), max(len(salt), 1)
+        )
         cluster = None if self.cluster is None else self.cluster[example]
-        return replace(self, pattern=pattern, mark=mark, mass=self.mass.sum_by(place, len(found)), cluster=cluster)
+        return replace(
+            self, pattern=pattern, mark=mark, mass=self.mass.sum_by(place, len(found)), cluster=cluster
+        )
 
 
 def add_patterns(parts: Sequence[Patterns], declared: Sequence[Label] = ()) -> Patterns:
     """All the parts' rows, matched by label."""
     if len({part.cluster is None for part in parts}) > 1:
         raise InputError("Only some of these results were counted with cluster=. Count all of them alike.")
-    declared = list(dict.fromkeys([*declared, *(label for part in parts if part.ordered for label in part.labels)]))
+    declared = list(
+        dict.fromkeys([*declared, *(label for part in parts if part.ordered for label in part.labels)])
+    )
     found = {label for part in parts for label in part.labels}
     refuse_mixed({"the labels": found})
     labels = tuple(label for label in arrange(found, declared) if label in found or label in declared)
     place = {label: index for index, label in enumerate(labels)}
     starts = np.cumsum([0, *(len(part.mass.rows) for part in parts)])
-    marks = [np.array([place[x] for x in part.labels], np.int64)[part.mark // 4] * 4 + part.mark % 4 for part in parts]
+    marks = [
+        np.array([place[x] for x in part.labels], np.int64)[part.mark // 4] * 4 + part.mark % 4
+        for part in parts
+    ]
     reasons = dict.fromkeys(reason for part in parts for reason in part.left_out)
     return Patterns(
         labels,
         np.concatenate([part.pattern + start for part, start in zip(parts, starts, strict=False)]),
         np.concatenate(marks),
         Mass.join([part.mass for part in parts]),
-        None if parts[0].cluster is None else np.concatenate([p.cluster for p in parts if p.cluster is not None]),
+        None
+        if parts[0].cluster is None
+        else np.concatenate([p.cluster for p in parts if p.cluster is not None]),
         bool(declared),
         {label: name for part in parts for label, name in part.names.items()},
         {reason: sum(part.left_out.get(reason, 0) for part in parts) for reason in reasons},

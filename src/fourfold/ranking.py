@@ -34,12 +34,16 @@ class Side:
         if mass is None and not keys:
             return cls(np.sort(values))
         order = np.argsort(values)
-        return cls(values[order], mass and mass.take(order), {name: key[order] for name, key in (keys or {}).items()})
+        return cls(
+            values[order], mass and mass.take(order), {name: key[order] for name, key in (keys or {}).items()}
+        )
 
     @classmethod
     def join(cls, parts: Sequence[Side]) -> Side:
         parts = [part for part in parts if len(part.values)] or parts[:1]
-        mass = None if all(part.mass is None for part in parts) else Mass.join([part.masses for part in parts])
+        mass = (
+            None if all(part.mass is None for part in parts) else Mass.join([part.masses for part in parts])
+        )
         keys = {name: np.concatenate([part.keys[name] for part in parts]) for name in parts[0].keys}
         return cls.of(np.concatenate([part.values for part in parts]), mass, keys)
 
@@ -123,7 +127,9 @@ class Ranking:
                 values.sort()
                 return Side(values)
             at = np.flatnonzero(chosen)
-            return Side.of(scores[at], mass and mass.take(at), {name: key[at] for name, key in (keys or {}).items()})
+            return Side.of(
+                scores[at], mass and mass.take(at), {name: key[at] for name, key in (keys or {}).items()}
+            )
 
         return cls(*both(side, ~positive, positive, len(scores) > _THREADED))
 
@@ -211,7 +217,9 @@ class Scores:
     def join(cls, parts: Sequence[Scores]) -> Scores:
         """The scores of all the parts' rows, binned like the coarsest."""
         if len({tuple(part.columns) for part in parts}) > 1:
-            raise InputError("These scores are for other classes, or in another order. Give each the same labels=.")
+            raise InputError(
+                "These scores are for other classes, or in another order. Give each the same labels=."
+            )
         if len({tuple(next(iter(part.columns.values())).positive.keys) for part in parts}) > 1:
             raise InputError("Only some of these scores were counted with cluster=. Count all of them alike.")
         bits = min((part.bits for part in parts if part.bits), default=None)
@@ -250,7 +258,9 @@ class Scores:
         )
 
     def binned(self, bits: int) -> Scores:
-        return replace(self.map(lambda side: replace(side, values=coarsen(side.values, bits)).compact()), bits=bits)
+        return replace(
+            self.map(lambda side: replace(side, values=coarsen(side.values, bits)).compact()), bits=bits
+        )
 
     def bounded(self) -> Scores:
         """Compacted and, where the distinct scores are too many to keep, binned as finely as the limit allows."""

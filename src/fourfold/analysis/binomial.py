@@ -120,7 +120,9 @@ def fisher(hits: int, n: int, other_hits: int, other_n: int) -> float:
     x = values[:-1]
     logs = np.append(0, np.log((total - x) * (n - x) / ((x + 1) * (other_n - total + x + 1))).cumsum())
     chances = np.exp(logs - logs.max())
-    return min(1.0, 2 * float(min(chances[values <= hits].sum(), chances[values >= hits].sum()) / chances.sum()))
+    return min(
+        1.0, 2 * float(min(chances[values <= hits].sum(), chances[values >= hits].sum()) / chances.sum())
+    )
 
 
 def holm(p_values: Any) -> Array:

@@ -58,7 +58,13 @@ def confusions(counts: Counts, top: int) -> Confusions:
     order = np.lexsort([-share, -cells.amount[wrong]])
     wrong, share = wrong[order], share[order]
     truth, pred, amount = counts.truth[wrong], counts.pred[wrong], counts.amount[wrong]
-    columns = (truth[:top], pred[:top], amount[:top], share[:top], cell_amounts(counts, pred[:top], truth[:top]))
+    columns = (
+        truth[:top],
+        pred[:top],
+        amount[:top],
+        share[:top],
+        cell_amounts(counts, pred[:top], truth[:top]),
+    )
     pairs = [Pair(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 
     classes, first = np.unique(truth, return_index=True)
@@ -67,8 +73,12 @@ def confusions(counts: Counts, top: int) -> Confusions:
     # Ranked by the most that the recall could be, so that a class of two rows does not lead by bad luck.
     at_best = binomial.wilson(recall, np.bincount(counts.truth, counts.mass.rows)[classes], 0.8)[1]
     chosen = np.argsort(at_best, kind="stable")[:top]
-    rows = zip(*(column[chosen].tolist() for column in (classes, support, missed, recall, pred[first])), strict=True)
-    return Confusions(amount.sum().item(), pairs, [Weak(*row) for row in rows], _clusters(counts, cells)[:top])
+    rows = zip(
+        *(column[chosen].tolist() for column in (classes, support, missed, recall, pred[first])), strict=True
+    )
+    return Confusions(
+        amount.sum().item(), pairs, [Weak(*row) for row in rows], _clusters(counts, cells)[:top]
+    )
 
 
 def cell_amounts(counts: Counts, truth: Array, pred: Array) -> Array:
@@ -108,9 +118,13 @@ def _clusters(counts: Counts, cells: Cells) -> list[Cluster]:
     strong = (strength >= max(0.045, min(3 * evenly, 0.15))) & (rows >= 3)
     sets = _join(counts.k, one[strong], other[strong], min(_LARGEST_CLUSTER, counts.k - 1))
     home = np.full(counts.k + 1, -1)
-    home[[member for members in sets for member in members]] = np.repeat(np.arange(len(sets)), list(map(len, sets)))
+    home[[member for members in sets for member in members]] = np.repeat(
+        np.arange(len(sets)), list(map(len, sets))
+    )
     inside = (home[counts.truth] == home[counts.pred]) & (counts.truth != counts.pred)
-    errors = np.bincount(home[counts.truth[inside]], counts.amount[inside], len(sets)).astype(counts.amount.dtype)
+    errors = np.bincount(home[counts.truth[inside]], counts.amount[inside], len(sets)).astype(
+        counts.amount.dtype
+    )
     found = [
         Cluster(members, errors[at].item(), float(errors[at] / cells.support[members].sum()))
         for at, members in enumerate(sets)
@@ -127,17 +141,22 @@ def cluster_order(counts: Counts) -> list[int]:
     clusters = [cluster.members for cluster in _clusters(counts, cells)]
     # The clusters are joined first, so that each stays in one piece within the larger sets.
     first = [(members[0], member) for members in clusters for member in members[1:]]
-    one, other = (np.append(np.array([pair[end] for pair in first], int), x[:most]) for end, x in enumerate((one, other)))
+    one, other = (
+        np.append(np.array([pair[end] for pair in first], int), x[:most])
+        for end, x in enumerate((one, other))
+    )
     sets = _join(counts.k, one, other, max(_LARGEST_CLUSTER, counts.k // 8))
     missed = cells.margins.FN
     return [member for members in sorted(sets, key=lambda s: -missed[s].sum()) for member in members]
 
 
 def most_confused(counts: Counts, size: int) -> list[int]:
-    """Up to `size` classes that show the most errors among themselves: whole clusters, then pairs."""
+    """Up to `size` classes that show the most errors among themselves: the largest pairs, then clusters."""
     found = confusions(counts, size)
     by_density = sorted(found.clusters, key=lambda cluster: -cluster.errors / len(cluster.members))
-    sets = [c.members for c in by_density] + [[p.truth, p.pred] for p in found.pairs if p.pred < counts.k]
+    pairs = [[pair.truth, pair.pred] for pair in found.pairs if pair.pred < counts.k]
+    leading = [next((c.members for c in by_density if {*pair} <= {*c.members}), pair) for pair in pairs[:3]]
+    sets = [*leading, *(cluster.members for cluster in by_density), *pairs]
     chosen: dict[int, None] = {}
     for members in sets:
         if len({*chosen, *members}) <= size:

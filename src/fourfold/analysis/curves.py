@@ -12,6 +12,7 @@ from ..errors import one_of
 from ..labels import Label
 from ..metrics import scored
 from ..metrics.catalogue import find
+from ..metrics.cells import Margins
 from ..ranking import Ranking, Scores
 from .intervals import Estimate, Estimator
 from .scoring import ScoreEstimator, ScoreQuery, binning_error, default_queries, score_findings
@@ -72,7 +73,9 @@ class ScoreSummary(NamedTuple):
     binning_error: float | None
 
 
-def summarise_scores(scores: Scores, counts: Counts, level: float, asked: Sequence[ScoreQuery] = (), defaulted: bool = False) -> ScoreSummary:
+def summarise_scores(
+    scores: Scores, counts: Counts, level: float, asked: Sequence[ScoreQuery] = (), defaulted: bool = False
+) -> ScoreSummary:
     """`defaulted` says that `counts` is at the threshold of 0.5 because the user chose none."""
     estimator = ScoreEstimator(scores, counts, level)
     metrics = {query.name: estimator.estimate(query) for query in (*default_queries(scores), *asked)}
@@ -81,11 +84,35 @@ def summarise_scores(scores: Scores, counts: Counts, level: float, asked: Sequen
     classes = {}
     if single is None:
         names = ("roc_auc", "average_precision")
-        classes = {x: {name: estimator.estimate(ScoreQuery(name, x)) for name in names} for x in counts.labels if x in scores.columns}
+        classes = {
+            x: {name: estimator.estimate(ScoreQuery(name, x)) for name in names}
+            for x in counts.labels
+            if x in scores.columns
+        }
         ranked = sorted(classes, key=lambda label: np.nan_to_num(classes[label]["roc_auc"].value, nan=2))
         shown = [label for label in classes if label in ranked[:6]]
     else:
         shown = [estimator.column(None, "A curve")]
         if defaulted and not findings:
             findings += poor_default(single, Estimator(counts).estimate(find("f1")))
-    return ScoreSummary(scores, level, metrics, classes, shown, findings, binning_error(scores) if scores.bits else None)
+    return ScoreSummary(
+        scores, level, metrics, classes, shown, findings, binning_error(scores) if scores.bits else None
+    )
+
+
+def round_thresholds(ranking: Ranking, current: float) -> list[float]:
+    """About a hundred thresholds that are short to print and give away no row's own score, and `current`."""
+    cuts = ranking.steps.thresholds[spread_out(ranking, 100)].astype(float)
+    inner = np.quantile(cuts, [0.1, 0.9])
+    if ranking.probabilities and inner[1] - inner[0] > 0.2:
+        chosen = [*(np.arange(101) / 100).tolist(), 0.001, 0.002, 0.005, 0.995, 0.998, 0.999]
+    else:
+        digits = 2 - int(np.floor(np.log10(inner[1] - inner[0] or abs(inner[0]) or 1)))
+        chosen = [round(cut, digits) for cut in cuts.tolist()]
+    return sorted({*chosen, current})
+
+
+def margins_for(ranking: Ranking, thresholds: Sequence[float]) -> Margins:
+    """The cells at each of the ascending thresholds."""
+    fp, tp = (side.at_least(np.array(thresholds, side.values.dtype)) for side in ranking.sides)
+    return margins_at(ranking, tp, fp)

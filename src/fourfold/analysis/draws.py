@@ -13,7 +13,8 @@ from ..metrics.cells import sum_by
 from .binomial import student_factor, z_value
 
 _MOST, _FEWEST = 4000, 120
-_BUDGET = 1 << 21
+_BUDGET = 1 << 20
+_PRIOR = 0.28  # chosen by simulation: see benchmarks/coverage.py
 
 
 class Units(NamedTuple):
@@ -34,7 +35,9 @@ class Units(NamedTuple):
         return float(sizes.sum() ** 2 / (sizes @ sizes))
 
 
-def draw(mass: Mass, prior: Array, units: Units | None = None, width: int = 0) -> Iterator[tuple[Array, Array]]:
+def draw(
+    mass: Mass, prior: Array, units: Units | None = None, width: int = 0
+) -> Iterator[tuple[Array, Array]]:
     """Draws of the cells' amounts, and of `prior` pseudo-rows for some further cells, a block at a time.
 
     Large tables get fewer draws, as their metrics are near normal. `width` is the size of what the caller
@@ -131,12 +134,16 @@ def prior_cells(support: Array) -> tuple[Array, Array, Array]:
         places = np.hstack([own + 1, own - 1, np.where(2 * own < len(others), -1, 0)])
     truth, pred = np.repeat(classes, places.shape[1]), others[places % len(others)].ravel()
     wrong = lean[truth] + lean[pred]
-    return np.append(classes, truth), np.append(classes, pred), np.append(lean[classes], 2 * wrong / wrong.sum())
+    return (
+        np.append(classes, truth),
+        np.append(classes, pred),
+        np.append(lean[classes], 2 * wrong / wrong.sum()),
+    )
 
 
 def two_ways(prior: Array) -> Array:
-    """The prior as a light part that is always there, then a part that `leanings` adds to one kind of cell."""
-    return np.append(LIGHT * prior, HEAVY * prior)
+    """The prior twice: a part that is always there, then a part that `leanings` adds to one kind of cell."""
+    return np.append(_PRIOR * prior, _PRIOR * prior)
 
 
 def leanings(extra: Array, right: Array) -> list[Array]:
@@ -147,6 +154,3 @@ def leanings(extra: Array, right: Array) -> list[Array]:
     """
     light, more = np.split(extra, 2, axis=-1)
     return [light + more * right, light + more * ~right]
-
-
-LIGHT, HEAVY = .3, .35

@@ -32,6 +32,7 @@ RANKED = (
     "missing_predictions",
     "never_predicted",
     "weak_minority",
+    "weak_class",
     "group_gap",
     "one_class",
     "never_true",
@@ -55,7 +56,7 @@ def findings(estimator: Estimator) -> list[Note]:
     misnamed = list(_renaming(counts, cells, accuracy))
     if len(cells.classes) > 1 and not misnamed:
         found += _skill(estimator, accuracy)
-    return ranked([*misnamed, *found, *_weak_minority(estimator, accuracy), *_small_sample(counts, cells)])
+    return ranked([*misnamed, *found, *_weak_classes(estimator, accuracy), *_small_sample(counts, cells)])
 
 
 def _some(counts: Counts, indexes: Any, size: Array | None = None) -> dict[str, Any]:
@@ -78,7 +79,9 @@ def _renaming(counts: Counts, cells: Cells, accuracy: float) -> Iterator[Note]:
     elif len(pairs) > 1 and len(shifts) == 1 and None not in shifts:
         yield Note("shifted_labels", {**facts, "shift": f"{shifts.pop():+d}"})
     else:
-        yield Note("renamed_labels", {**facts, "moves": [list(pair) for pair in pairs[:20]], "classes": len(pairs)})
+        yield Note(
+            "renamed_labels", {**facts, "moves": [list(pair) for pair in pairs[:20]], "classes": len(pairs)}
+        )
 
 
 def _look_alikes(counts: Counts, accuracy: float) -> Iterator[Note]:
@@ -90,7 +93,10 @@ def _look_alikes(counts: Counts, accuracy: float) -> Iterator[Note]:
     if twins:
         move = np.array([*target, counts.k])
         after = float(counts.amount[move[counts.truth] == move[counts.pred]].sum() / counts.n)
-        yield Note("look_alike_labels", {"twins": twins[:20], "classes": len(twins), "accuracy": accuracy, "after": after})
+        yield Note(
+            "look_alike_labels",
+            {"twins": twins[:20], "classes": len(twins), "accuracy": accuracy, "after": after},
+        )
 
 
 def _gaps(counts: Counts, cells: Cells) -> Iterator[Note]:
@@ -98,9 +104,20 @@ def _gaps(counts: Counts, cells: Cells) -> Iterator[Note]:
     if counts.unanswered:
         answered = counts.n - float(cells.columns[-1])
         facts = {"rows": counts.unanswered, "share": float(cells.columns[-1] / cells.n)}
-        yield Note("missing_predictions", {**facts, "after": float(cells.margins.TP.sum() / answered) if answered > 0 else np.nan})
-    words = [i for i, label in enumerate(counts.labels) if isinstance(label, str) and label.lower() in _MISSING_WORDS]
-    rows = int(counts.mass.rows[np.isin(counts.truth, words) | np.isin(counts.pred, words)].sum()) if words else 0
+        yield Note(
+            "missing_predictions",
+            {**facts, "after": float(cells.margins.TP.sum() / answered) if answered > 0 else np.nan},
+        )
+    words = [
+        i
+        for i, label in enumerate(counts.labels)
+        if isinstance(label, str) and label.lower() in _MISSING_WORDS
+    ]
+    rows = (
+        int(counts.mass.rows[np.isin(counts.truth, words) | np.isin(counts.pred, words)].sum())
+        if words
+        else 0
+    )
     if rows:
         yield Note("maybe_missing", {**_some(counts, words), "rows": rows})
 
@@ -123,7 +140,12 @@ def _classes(counts: Counts, cells: Cells) -> Iterator[Note]:
         ours = float(evaluate(find("macro_f1"), cells))
         other = float(np.nan_to_num(per_class(find("f1"), cells.margins.take(theirs))).mean())
         if not np.isclose(ours, other):
-            facts = {"value": ours, "classes": len(cells.classes), "theirs": other, "their_classes": len(theirs)}
+            facts = {
+                "value": ours,
+                "classes": len(cells.classes),
+                "theirs": other,
+                "their_classes": len(theirs),
+            }
             yield Note("averages_differ", facts)
 
 
@@ -146,19 +168,25 @@ def _skill(estimator: Estimator, accuracy: float) -> Iterator[Note]:
         yield Note("not_clearly_better", facts)
 
 
-def _weak_minority(estimator: Estimator, accuracy: float) -> Iterator[Note]:
+def _weak_classes(estimator: Estimator, accuracy: float) -> Iterator[Note]:
+    """Small classes well below the accuracy, and classes of any size that are mostly missed."""
     counts, cells = estimator.counts, estimator.cells
-    small = (cells.support > 0) & (cells.support <= cells.support.max() / 2) & (cells.predicted > 0)
-    if accuracy < 0.6 or not small.any():
+    judged = (cells.support > 0) & (cells.predicted > 0)
+    if accuracy < 0.6 or not judged.any():
         return
-    # With many small classes some look weak by luck, so the limit allows for their number.
-    strict = Estimator(counts, 1 - 0.1 / small.sum()).by_class(find("recall"))
-    weak = np.flatnonzero(small & (strict.value <= min(accuracy - 0.2, 0.65)) & (strict.high < accuracy - 0.05))
-    if len(weak):
-        worst = int(weak[strict.value[weak].argmin()])
-        facts = {"label": counts.labels[worst], "recall": float(strict.value[worst]), "accuracy": accuracy}
-        share = float(cells.support[worst] / cells.n)
-        yield Note("weak_minority", {**facts, "share": share, **_some(counts, weak, -strict.value)})
+    # Among many classes some look weak by luck, so the limit allows for their number.
+    recall, _, at_best = Estimator(counts, 1 - 0.2 / judged.sum()).by_class(find("recall"))
+    small = judged & (cells.support <= cells.support.max() / 2)
+    for code, weak in (
+        ("weak_minority", small & (recall <= min(accuracy - 0.2, 0.65)) & (at_best < accuracy - 0.05)),
+        ("weak_class", judged & ~small & (recall <= accuracy / 2) & (at_best < 0.5)),
+    ):
+        if len(at := np.flatnonzero(weak)):
+            worst = int(at[recall[at].argmin()])
+            facts = {"label": counts.labels[worst], "recall": float(recall[worst]), "accuracy": accuracy}
+            yield Note(
+                code, {**facts, "share": float(cells.support[worst] / cells.n), **_some(counts, at, -recall)}
+            )
 
 
 def _small_sample(counts: Counts, cells: Cells) -> Iterator[Note]:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..counts import Counts, Note, add
 from ..errors import InputError, listing
 from ..metrics.catalogue import Query, find
@@ -53,17 +51,28 @@ class GroupSummary(NamedTuple):
 
 def add_splits(splits: Sequence[Split], whole: Counts) -> Split:
     if len({split.columns for split in splits}) > 1:
-        raise InputError(f"These reports have other groups ({listing([s.columns for s in splits])}). Add their .matrix.")
+        raise InputError(
+            f"These reports have other groups ({listing([s.columns for s in splits])}). Add their .matrix."
+        )
     bins = {frozenset(x for key in split.parts for x in key if str(x)[:1] in "<[≥") for split in splits}
     if any(not (a <= b or b <= a) for a in bins for b in bins):
-        raise InputError("These reports put their groups into different bins. Give each the same bins=[edges].")
+        raise InputError(
+            "These reports put their groups into different bins. Give each the same bins=[edges]."
+        )
     keys = dict.fromkeys(key for split in splits for key in split.parts)
-    return Split(splits[0].columns, {key: add([s.parts[key] for s in splits if key in s.parts]).like(whole) for key in keys})
+    return Split(
+        splits[0].columns,
+        {key: add([s.parts[key] for s in splits if key in s.parts]).like(whole) for key in keys},
+    )
 
 
 def summarise(split: Split, whole: Counts, extra: Sequence[Query], level: float, method: str) -> GroupSummary:
     binary = whole.positive_index is not None
-    names = ("accuracy", "precision", "recall", "fpr", "f1", "selection_rate") if binary else ("accuracy", "macro_f1")
+    names = (
+        ("accuracy", "precision", "recall", "fpr", "f1", "selection_rate")
+        if binary
+        else ("accuracy", "macro_f1")
+    )
     queries = {query.name: query for query in (*map(find, names), *extra)}
     estimators = {key: Estimator(part.like(whole), level, method) for key, part in split.parts.items()}
     groups = [
@@ -76,7 +85,11 @@ def summarise(split: Split, whole: Counts, extra: Sequence[Query], level: float,
     }
     gaps = {name: _gap(shares, level) for name, shares in trials.items() if len(shares) > 1}
     # Selection rate, and accuracy between two classes, move with a group's base rate, which is not the model's doing.
-    tested = [name for name in trials if name in ("recall", "fpr") or (name == "accuracy" and (whole.k > 2 or not binary))]
+    tested = [
+        name
+        for name in trials
+        if name in ("recall", "fpr") or (name == "accuracy" and (whole.k > 2 or not binary))
+    ]
     found = list(_differing({name: trials[name] for name in tested}, split.columns, level))
     return GroupSummary(split.columns, queries, groups, gaps, found)
 
@@ -95,7 +108,9 @@ def _gap(shares: Mapping[Any, tuple[float, float]], level: float) -> Gap:
     return Gap(lowest, highest, Estimate(shares[highest][0] - shares[lowest][0], low, high))
 
 
-def _differing(trials: Mapping[str, Mapping[Any, tuple[float, float]]], columns: Sequence[str], level: float) -> Iterator[Note]:
+def _differing(
+    trials: Mapping[str, Mapping[Any, tuple[float, float]]], columns: Sequence[str], level: float
+) -> Iterator[Note]:
     """Each group against all the others by Fisher's test, with Holm's correction over groups and metrics."""
     tests = []
     for name, shares in trials.items():
@@ -103,14 +118,22 @@ def _differing(trials: Mapping[str, Mapping[Any, tuple[float, float]]], columns:
         all_hits, all_rows = sum(hits for hits, _ in sizes.values()), sum(n for _, n in sizes.values())
         sign = 1 if find(name).metric.better == "higher" else -1
         # Two groups make one comparison, which is told from the side of the worse one.
-        keys = list(sizes) if len(sizes) > 2 else sorted(sizes, key=lambda key: sign * shares[key][0])[: len(sizes) // 2]
+        keys = (
+            list(sizes)
+            if len(sizes) > 2
+            else sorted(sizes, key=lambda key: sign * shares[key][0])[: len(sizes) // 2]
+        )
         for key in keys:
             (hits, n), value = sizes[key], shares[key][0]
             rest = (all_hits - hits) / (all_rows - n)
             facts = {"metric": name, "by": list(columns), "group": list(key), "value": value, "rest": rest}
-            tests.append((binomial.fisher(hits, n, all_hits - hits, all_rows - n), sign * (value - rest) > 0, facts))
+            tests.append(
+                (binomial.fisher(hits, n, all_hits - hits, all_rows - n), sign * (value - rest) > 0, facts)
+            )
     adjusted = binomial.holm([p for p, _, _ in tests])
-    clear = [(better, p, facts) for (_, better, facts), p in zip(tests, adjusted, strict=True) if p < 1 - level]
+    clear = [
+        (better, p, facts) for (_, better, facts), p in zip(tests, adjusted, strict=True) if p < 1 - level
+    ]
     for name in trials:
         # One bad group makes all the others look good against the rest, so the worse ones lead.
         own = sorted((test for test in clear if test[2]["metric"] == name), key=lambda test: test[:2])

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..counts import Array, Counts
-from ..errors import InputError, one_of
+from ..errors import InputError, one_of, warn
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Cells, Margins, sum_by
 from ..metrics.compute import class_index, evaluate, per_class
+from ..metrics.core import CORE
 from ..metrics.formula import divide
 from . import binomial, draws
 from .shares import Share, as_share
@@ -100,14 +101,21 @@ class Estimator:
         if self.counts.weighted:
             n = binomial.effective_rows(hits, misses, *split(self._squares))
         if self._units is not None:
-            drawn_hits, drawn_misses = (np.concatenate(side) for side in zip(*map(split, self._resampled), strict=True))
+            drawn_hits, drawn_misses = (
+                np.concatenate(side) for side in zip(*map(split, self._resampled), strict=True)
+            )
             total = hits + misses
             clusters = divide(total * total, (drawn_hits + drawn_misses).var(0))
             variance = (drawn_hits * (1 - observed) - drawn_misses * observed).var(0)
             variance = variance * np.fmax(clusters, 2) / np.fmax(clusters - 1, 1)
             # With no miss (or no hit) nothing shows how alike a cluster's rows are: assume wholly.
-            worth = np.where((hits * misses > 0) & (clusters > 1.5), divide(hits * misses, variance), clusters)
-            n = np.fmax(np.fmin(n, worth) * binomial.student_factor(clusters, self.level), np.fmin(n, np.fmin(worth, 1)))
+            worth = np.where(
+                (hits * misses > 0) & (clusters > 1.5), divide(hits * misses, variance), clusters
+            )
+            n = np.fmax(
+                np.fmin(n, worth) * binomial.student_factor(clusters, self.level),
+                np.fmin(n, np.fmin(worth, 1)),
+            )
         return observed, n
 
     def share_of(self, query: Query, index: int | None) -> tuple[Share, float, float] | None:
@@ -142,7 +150,7 @@ class Estimator:
         assert share is not None
         observed, n = (part[self.cells.support.argmax()] for part in self.trials(share))
         low = binomial.wilson(observed, n, 1 - (1 - self.level) / classes)[0]
-        return float(low), float(self._binomial(observed, n)[1])
+        return min(max(float(low), 1 / self.counts.k), float(observed)), float(self._binomial(observed, n)[1])
 
     @cached_property
     def _squares(self) -> Margins:
@@ -195,7 +203,11 @@ class Estimator:
         bias = np.hstack(plain).mean(1) - values if many else np.zeros(len(queries))
         for query, drawn, lean in zip(queries, np.concatenate(smoothed, axis=-1), bias, strict=True):
             stretch = draws.cluster_stretch(self._units, self.level) * draws.class_stretch(query, sizes)
-            yield draws.adjusted(drawn, self.level, stretch, draws.bias_shift(lean, len(sizes)))
+            shift = draws.bias_shift(lean, len(sizes))
+            low, high = draws.adjusted(drawn, self.level, stretch, shift)
+            # Entropy and its like depend on the empty cells of a sparse table, which no resampling can see.
+            blind = query.metric not in CORE and not query.average and abs(shift) > high - low
+            yield (np.nan, np.nan) if blind else (low, high)
 
 
 def as_accuracy(query: Query, cells: Cells) -> Share | None:
@@ -215,6 +227,8 @@ def as_accuracy(query: Query, cells: Cells) -> Share | None:
 
 def bounded(query: Query, value: float, low: float, high: float) -> Estimate:
     """The interval widened to hold its value and cut to the metric's range."""
+    if np.isnan(low):
+        return Estimate(value, np.nan, np.nan)
     least, most = query.metric.range
     low, high = max(min(low, value), min(least, value)), min(max(high, value), max(most, value))
     return Estimate(value, float(low), float(high))
@@ -223,6 +237,16 @@ def bounded(query: Query, value: float, low: float, high: float) -> Estimate:
 def interval(counts: Counts, query: Query, level: float, method: str) -> tuple[float, float]:
     estimator = Estimator(counts, level, method)
     estimate = estimator.estimate(query)
-    if method in ("wilson", "exact") and not np.isnan(estimate.value) and not estimator.has_closed_form(query):
-        raise InputError(f"{query.name} is not a share of rows, so it has no {method} interval. Leave out method=.")
+    if (
+        method in ("wilson", "exact")
+        and not np.isnan(estimate.value)
+        and not estimator.has_closed_form(query)
+    ):
+        raise InputError(
+            f"{query.name} is not a share of rows, so it has no {method} interval. Leave out method=."
+        )
+    if np.isnan(estimate.low) and not np.isnan(estimate.value) and query.metric.estimate:
+        warn(
+            f"The table has too few rows for its cells to give {query.name} an honest interval; the value is biased too."
+        )
     return estimate.low, estimate.high

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import labels as rules
-from ..counts import Array, Counts, Mass, Note, cluster_cells, collapse
+from ..counts import Array, Counts, Note, cluster_cells, collapse
 from ..errors import InputError, quote
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Cells, Margins
@@ -32,13 +32,17 @@ def label_counts(patterns: Patterns, index: int) -> Counts:
     """One label's own two-class matrix."""
     own = np.flatnonzero(patterns.mark // 4 == index)
     truth, pred = np.zeros((2, len(patterns.mass.rows)), np.int64)
-    truth[patterns.pattern[own]], pred[patterns.pattern[own]] = (x[patterns.mark[own] % 4] for x in (_TRUTH, _PRED))
+    truth[patterns.pattern[own]], pred[patterns.pattern[own]] = (
+        x[patterns.mark[own] % 4] for x in (_TRUTH, _PRED)
+    )
     name = patterns.names.get(patterns.labels[index], str(patterns.labels[index]))
     return replace(_two_by_two(patterns, truth, pred), names={0: f"not {name}", 1: name})
 
 
 def _two_by_two(patterns: Patterns, truth: Array, pred: Array) -> Counts:
-    clusters = None if patterns.cluster is None else cluster_cells(patterns.cluster, truth, pred, 2, patterns.mass)
+    clusters = (
+        None if patterns.cluster is None else cluster_cells(patterns.cluster, truth, pred, 2, patterns.mass)
+    )
     (truth, pred), mass = collapse([truth, pred], [2, 3], patterns.mass)
     return Counts((0, 1), truth, pred, mass, 1, left_out=patterns.left_out, clusters=clusters)
 
@@ -55,7 +59,9 @@ def find_multilabel(name: str, label: Any = None, average: str | None = None) ->
         return replace(find(rows[1] or rows[2] if rows else name, average="macro"), average="samples")
     query = find(name, label=label, average=average)
     if query.average is None and query.label is None:
-        raise InputError(f"{quote(name)} is for one label or an average, as in '{query.name}[LABEL]' or 'micro_{query.name}'.")
+        raise InputError(
+            f"{quote(name)} is for one label or an average, as in '{query.name}[LABEL]' or 'micro_{query.name}'."
+        )
     return query
 
 
@@ -85,7 +91,7 @@ class MultilabelEstimator:
         rows, metric = self._by_row, query.metric
         best, worst = metric.range[:: -1 if metric.better == "higher" else 1]
         values = per_class(query, rows)
-        return np.where(np.isnan(values), np.where(rows.TN + rows.TP == self.size, best, worst), values)
+        return np.where(np.isnan(values), np.where(self.size == rows.TN + rows.TP, best, worst), values)
 
     def _averaged(self, query: Query, margins: Margins) -> Array:
         # Unlike a wrong class, a false label leaves no miss behind it, so micro averages pool every label.
@@ -97,12 +103,18 @@ class MultilabelEstimator:
         if query.average == "samples":
             mean = float(np.average(self._row_values(query), weights=self.patterns.mass.amount))
             return mean if np.isfinite(mean) else np.nan
-        return float(self._averaged(query, self.margins) if query.average else per_class(query, self.margins.take(self.locate(query.label))))
+        return float(
+            self._averaged(query, self.margins)
+            if query.average
+            else per_class(query, self.margins.take(self.locate(query.label)))
+        )
 
     @cached_property
     def _exact(self) -> Counts:
         rows = self._by_row
-        return _two_by_two(self.patterns, np.ones(len(rows.TP), np.int64), (rows.TP + rows.TN == self.size).astype(np.int64))
+        return _two_by_two(
+            self.patterns, np.ones(len(rows.TP), np.int64), (self.size == rows.TP + rows.TN).astype(np.int64)
+        )
 
     def single(self, query: Query | str) -> tuple[Estimator, Query] | None:
         """The two-class matrix that answers the query, where one does."""
@@ -110,20 +122,31 @@ class MultilabelEstimator:
             return Estimator(self._exact, self.level, self.method), find("recall")
         if query.average:
             return None
-        return Estimator(label_counts(self.patterns, self.locate(query.label)), self.level, self.method), replace(query, label=1)
+        return Estimator(
+            label_counts(self.patterns, self.locate(query.label)), self.level, self.method
+        ), replace(query, label=1)
 
     def estimates(self, queries: Sequence[Query | str]) -> list[Estimate]:
         drawn = [query for query in queries if isinstance(query, Query) and query.average]
         found: dict[Any, Estimate] = dict(zip(drawn, self._drawn(drawn), strict=True)) if drawn else {}
-        return [found[query] if (one := self.single(query)) is None else one[0].estimate(one[1]) for query in queries]
+        return [
+            found[query] if (one := self.single(query)) is None else one[0].estimate(one[1])
+            for query in queries
+        ]
 
     def by_label(self, query: Query) -> Estimate:
         share, p = as_share(query), self.patterns
         if share is None or p.cluster is not None:
             return Estimate(*np.array(self.estimates([replace(query, label=label) for label in p.labels])).T)
         hits, misses = share.split(self.margins)
-        n = binomial.effective_rows(hits, misses, *share.split(self._margins(p.mass.rows if p.mass.squares is None else p.mass.squares)))
-        ends = (binomial.exact if self.method == "exact" else binomial.wilson)(hits / np.where(n > 0, hits + misses, np.nan), n, self.level)
+        n = binomial.effective_rows(
+            hits,
+            misses,
+            *share.split(self._margins(p.mass.rows if p.mass.squares is None else p.mass.squares)),
+        )
+        ends = (binomial.exact if self.method == "exact" else binomial.wilson)(
+            hits / np.where(n > 0, hits + misses, np.nan), n, self.level
+        )
         return Estimate(per_class(query, self.margins), *map(share.metric_at, ends))
 
     def _drawn(self, queries: Sequence[Query]) -> Iterator[Estimate]:
@@ -131,7 +154,11 @@ class MultilabelEstimator:
 
         p, count = self.patterns, len(self.patterns.mass.rows)
         spread = csr_array((np.ones(len(p.mark)), (p.mark, p.pattern)), (4 * self.size, count))
-        units = None if p.cluster is None else draws.Units(np.unique(p.cluster, return_inverse=True)[1], np.arange(count), p.mass.amount)
+        units = (
+            None
+            if p.cluster is None
+            else draws.Units(np.unique(p.cluster, return_inverse=True)[1], np.arange(count), p.mass.amount)
+        )
         # A pseudo-row each of a miss, a false alarm and a hit, shared among the labels and leaning to the rare.
         leaned = self.true if len(self.true) else np.zeros(1, int)
         lean = 1 / np.maximum(self.margins.TP + self.margins.FN, 1e-300)[leaned]
@@ -150,13 +177,24 @@ class MultilabelEstimator:
         blocks = []
         for data, extra in draws.draw(p.mass, draws.two_ways(prior), units, 4 * self.size):
             sums, (hopeful, doubtful) = (spread @ data.T).T, draws.leanings(extra, marks % 4 == 2)
-            blocks.append([[measure(query, data, sums, x) for x in (0 * hopeful, hopeful, doubtful)] for query in queries])
+            blocks.append(
+                [
+                    [measure(query, data, sums, x) for x in (0 * hopeful, hopeful, doubtful)]
+                    for query in queries
+                ]
+            )
         rows = self._margins(p.mass.rows)
         for query, drawn in zip(queries, np.concatenate(blocks, axis=-1), strict=True):
             value = self.value(query)
             stretch = draws.cluster_stretch(units, self.level) * draws.class_stretch(query, rows.TP + rows.FN)
-            shift = draws.bias_shift(drawn[0].mean() - value, len(self.true) * (query.average in ("macro", "weighted")))
-            yield UNDEFINED if np.isnan(value) else bounded(query, value, *draws.adjusted(drawn[1:], self.level, stretch, shift))
+            shift = draws.bias_shift(
+                drawn[0].mean() - value, len(self.true) * (query.average in ("macro", "weighted"))
+            )
+            yield (
+                UNDEFINED
+                if np.isnan(value)
+                else bounded(query, value, *draws.adjusted(drawn[1:], self.level, stretch, shift))
+            )
 
 
 def _as_margins(sums: Array, n: Any) -> Margins:
@@ -176,10 +214,16 @@ class MultilabelSummary(NamedTuple):
 
 def summarise_multilabel(patterns: Patterns, level: float) -> MultilabelSummary:
     estimator = MultilabelEstimator(patterns, level)
-    names = ["exact_match", "hamming_loss", *(f"{x}_{name}" for x in AVERAGES for name in (*TABLE, "jaccard"))]
+    names = [
+        "exact_match",
+        "hamming_loss",
+        *(f"{x}_{name}" for x in AVERAGES for name in (*TABLE, "jaccard")),
+    ]
     metrics = dict(zip(names, estimator.estimates([find_multilabel(name) for name in names]), strict=True))
     labels = {name: estimator.by_label(find(name)) for name in (*TABLE, "npv", "jaccard")}
-    return MultilabelSummary(patterns, level, estimator.margins, metrics, labels, ranked(_findings(patterns, estimator)))
+    return MultilabelSummary(
+        patterns, level, estimator.margins, metrics, labels, ranked(_findings(patterns, estimator))
+    )
 
 
 def _findings(patterns: Patterns, estimator: MultilabelEstimator) -> Iterator[Note]:
@@ -192,7 +236,9 @@ def _findings(patterns: Patterns, estimator: MultilabelEstimator) -> Iterator[No
         ("few_rows", few, lambda at: true[at].min(keepdims=True)),
     ):
         if len(at := np.flatnonzero(chosen)):
-            facts = {"labels": [patterns.labels[index] for index in at[:20]], "classes": len(at), "least": FEW_ROWS}
+            facts = {
+                "labels": [patterns.labels[index] for index in at[:20]],
+                "classes": len(at),
+                "least": FEW_ROWS,
+            }
             yield Note(code, {**facts, "rows": int(size(at).sum())})
-
-

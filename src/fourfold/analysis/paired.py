@@ -105,11 +105,15 @@ def _discordant(rows: Rows, part: Array, size: int, was: Array, now: Array) -> t
         alone = total(squares * sign**2)
         if rows.cluster is None:
             return alone
-        (parts, _), sums = collapse([part, rows.cluster], [size, int(rows.cluster.max()) + 1], Mass(rows.mass.rows, amount * sign))
+        (parts, _), sums = collapse(
+            [part, rows.cluster], [size, int(rows.cluster.max()) + 1], Mass(rows.mass.rows, amount * sign)
+        )
         return np.maximum(alone, np.bincount(parts, sums.amount**2, size))
 
     gained, lost, n = total(amount * (move > 0)), total(amount * (move < 0)), total(amount)
-    unit = np.where(gained + lost > 0, divide(variance(move), gained + lost), divide(variance(np.ones(len(move))), n))
+    unit = np.where(
+        gained + lost > 0, divide(variance(move), gained + lost), divide(variance(np.ones(len(move))), n)
+    )
     return gained / unit, lost / unit, n / unit
 
 
@@ -119,13 +123,19 @@ def _class_changes(rows: Rows, k: int, level: float, exact: bool) -> list[ClassC
     gained, lost, _ = (x[classes] for x in _discordant(rows, rows.truth, k, was, now))
     p = binomial.holm(binomial.mcnemar(gained, lost, exact))
     support = np.bincount(rows.truth, rows.mass.amount, k)[classes]
-    recalls = [np.bincount(rows.truth, rows.mass.amount * right, k)[classes] / support for right in (was, now)]
-    moved = [np.bincount(rows.truth, rows.mass.rows * x, k)[classes].astype(int) for x in (now & ~was, was & ~now)]
+    recalls = [
+        np.bincount(rows.truth, rows.mass.amount * right, k)[classes] / support for right in (was, now)
+    ]
+    moved = [
+        np.bincount(rows.truth, rows.mass.rows * x, k)[classes].astype(int) for x in (now & ~was, was & ~now)
+    ]
     clear = [at for at in np.argsort(p, kind="stable") if p[at] < 1 - level]
     return [ClassChange(*(x[at].item() for x in (classes, *recalls, *moved, p))) for at in clear]
 
 
-def _drawn(rows: Rows, counts: Counts, query: Query, index: int | None, value: float, level: float) -> tuple[Estimate, float]:
+def _drawn(
+    rows: Rows, counts: Counts, query: Query, index: int | None, value: float, level: float
+) -> tuple[Estimate, float]:
     """Draws over the joint cells, with pseudo-rows on which one model is right and the other wrong, each way."""
     k, sides = counts.k, [rows.truth, rows.first, rows.second]
     if index is not None and not query.metric.needs_cells:
@@ -134,7 +144,9 @@ def _drawn(rows: Rows, counts: Counts, query: Query, index: int | None, value: f
     (truth, first, second), mass = collapse(sides, sizes, rows.mass)
     units = None
     if rows.cluster is not None:
-        cell = np.searchsorted(np.ravel_multi_index((truth, first, second), sizes), np.ravel_multi_index(sides, sizes))
+        cell = np.searchsorted(
+            np.ravel_multi_index((truth, first, second), sizes), np.ravel_multi_index(sides, sizes)
+        )
         units = draws.Units(rows.cluster, cell, rows.mass.amount)
     own, wrong, prior = draws.prior_cells(np.bincount(truth, mass.rows, k))
     own, wrong, prior = (x[own != wrong] for x in (own, wrong, prior))
@@ -149,13 +161,20 @@ def _drawn(rows: Rows, counts: Counts, query: Query, index: int | None, value: f
     changes = changes[np.isfinite(changes)]
     if not len(changes) or np.ptp(changes) < 1e-14:
         return Estimate(value, value, value), 1.0
-    stretch = draws.cluster_stretch(units, level) * draws.class_stretch(query, np.bincount(rows.truth, rows.mass.rows))
+    stretch = draws.cluster_stretch(units, level) * draws.class_stretch(
+        query, np.bincount(rows.truth, rows.mass.rows)
+    )
     changes = changes.mean() + (changes - changes.mean()) * stretch
     low, high = draws.limits(changes, level)
     beyond = min((changes <= 0).sum(), (changes >= 0).sum())
     p = 2 * beyond / len(changes)
-    if beyond < 15:  # too few draws to count on: read the tail from their spread, within what the count allows
-        p = min(binomial.two_sided(changes.mean() / changes.std()), 2 * (beyond + 2 * beyond**0.5 + 1) / len(changes))
+    if (
+        beyond < 15
+    ):  # too few draws to count on: read the tail from their spread, within what the count allows
+        p = min(
+            binomial.two_sided(changes.mean() / changes.std()),
+            2 * (beyond + 2 * beyond**0.5 + 1) / len(changes),
+        )
         p = max(p, 2 * (beyond - beyond**0.5) / len(changes))
     return Estimate(value, min(low, value), max(high, value)), 1.0 if value == 0 else min(p, 1.0)
 
@@ -183,10 +202,18 @@ class Contest(NamedTuple):
 
     @classmethod
     def of(
-        cls, models: Sequence[str], metric: str, better: str | None, level: float, pairs: dict[tuple[int, int], Difference], counts: Counts
+        cls,
+        models: Sequence[str],
+        metric: str,
+        better: str | None,
+        level: float,
+        pairs: dict[tuple[int, int], Difference],
+        counts: Counts,
     ) -> Contest:
         adjusted = binomial.holm([pair.p_value for pair in pairs.values()]).tolist()
-        pairs = {key: pair._replace(p_value=p) for (key, pair), p in zip(pairs.items(), adjusted, strict=True)}
+        pairs = {
+            key: pair._replace(p_value=p) for (key, pair), p in zip(pairs.items(), adjusted, strict=True)
+        }
         return cls(tuple(models), metric, better, level, pairs, counts)
 
     def between(self, first: int, second: int) -> Difference:
@@ -194,8 +221,12 @@ class Contest(NamedTuple):
             return self.pairs[first, second]
         pair = self.pairs[second, first]
         change = Estimate(-pair.change.value, -pair.change.high, -pair.change.low)
-        classes = [c._replace(first=c.second, second=c.first, fixed=c.broken, broken=c.fixed) for c in pair.classes]
-        return Difference(pair.second, pair.first, change, pair.p_value, pair.test, pair.broken, pair.fixed, classes)
+        classes = [
+            c._replace(first=c.second, second=c.first, fixed=c.broken, broken=c.fixed) for c in pair.classes
+        ]
+        return Difference(
+            pair.second, pair.first, change, pair.p_value, pair.test, pair.broken, pair.fixed, classes
+        )
 
     def estimate(self, model: int) -> Estimate:
         return self.between(model, int(model == 0)).first
@@ -210,6 +241,8 @@ class Contest(NamedTuple):
     def winner(self) -> int | None:
         """The model that is clearly better than every other."""
         best, *others = self.order
-        return best if all(self.between(best, other).winner(self.better, self.level) == 0 for other in others) else None
-
-
+        return (
+            best
+            if all(self.between(best, other).winner(self.better, self.level) == 0 for other in others)
+            else None
+        )

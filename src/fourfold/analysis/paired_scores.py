@@ -13,32 +13,62 @@ from ..ranking import Ranking, Scores, Side
 from . import binomial
 from .intervals import UNDEFINED, Estimate
 from .paired import Difference
-from .scoring import Influence, ScoreEstimator, ScoreQuery, loss_influences, placements, precision_influences, variance, worth
+from .scoring import (
+    Influence,
+    ScoreEstimator,
+    ScoreQuery,
+    loss_influences,
+    placements,
+    precision_influences,
+    variance,
+    worth,
+)
 
 
 def paired_scores(
-    positive: Array, models: Sequence[Array], mass: Mass, keys: Mapping[str, Array], counts: Counts, query: ScoreQuery, level: float
+    positive: Array,
+    models: Sequence[Array],
+    mass: Mass,
+    keys: Mapping[str, Array],
+    counts: Counts,
+    query: ScoreQuery,
+    level: float,
 ) -> Difference:
     """For ROC AUC this is the test of DeLong, DeLong and Clarke-Pearson (1988)."""
     if query.base not in ("roc_auc", "average_precision", "log_loss", "brier") or query.label is not None:
-        raise InputError("Scores are compared on roc_auc, average_precision, log_loss or brier, for the positive class.")
+        raise InputError(
+            "Scores are compared on roc_auc, average_precision, log_loss or brier, for the positive class."
+        )
     assert counts.positive is not None
     rankings = [Ranking.of(scores, positive, mass, keys) for scores in models]
-    first, second = (ScoreEstimator(Scores({counts.positive: r}), counts, level).estimate(query) for r in rankings)
+    first, second = (
+        ScoreEstimator(Scores({counts.positive: r}), counts, level).estimate(query) for r in rankings
+    )
     value = second.value - first.value
     if np.isnan(value):
         return Difference(first, second, UNDEFINED, np.nan, "delong")
-    influences = [_influences(query, ranking, e.value) for ranking, e in zip(rankings, (first, second), strict=True)]
+    influences = [
+        _influences(query, ranking, e.value) for ranking, e in zip(rankings, (first, second), strict=True)
+    ]
     changes = []
     for at, chosen in enumerate((~positive, positive)):
-        before, after = (x[at].values[x[at].side.values.searchsorted(s[chosen])] for x, s in zip(influences, models, strict=True))
+        before, after = (
+            x[at].values[x[at].side.values.searchsorted(s[chosen])]
+            for x, s in zip(influences, models, strict=True)
+        )
         side = Side(models[0][chosen], mass.take(chosen), {name: key[chosen] for name, key in keys.items()})
         changes.append(Influence(side, after - before))
     spread = variance(changes) ** 0.5
     if spread < 1e-12:  # no row's standing changed: allow for one that would have
         spread = 1 / (min(worth(side) for side, _ in changes if side.total) + 1)
     reach = binomial.z_value(level) * spread
-    return Difference(first, second, Estimate(value, value - reach, value + reach), binomial.two_sided(value / spread), "delong")
+    return Difference(
+        first,
+        second,
+        Estimate(value, value - reach, value + reach),
+        binomial.two_sided(value / spread),
+        "delong",
+    )
 
 
 def _influences(query: ScoreQuery, ranking: Ranking, value: float) -> list[Influence]:

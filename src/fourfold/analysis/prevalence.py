@@ -15,20 +15,26 @@ from ..metrics.compute import positive_index
 
 def check_share(share: Any) -> float:
     if isinstance(share, bool) or not isinstance(share, int | float | np.floating) or not 0 < share < 1:
-        raise InputError(f"prevalence= is a share above 0 and below 1, such as 0.02 for 2%, not {quote(share)}.")
+        raise InputError(
+            f"prevalence= is a share above 0 and below 1, such as 0.02 for 2%, not {quote(share)}."
+        )
     return float(share)
 
 
 def reweight(counts: Counts, prevalence: float | Mapping[Any, float]) -> Counts:
     """Scale each true class to its share. Classes without a given share split the rest as they do now."""
     if isinstance(prevalence, Mapping):
-        given = {counts.locate(label, "prevalence="): check_share(share) for label, share in prevalence.items()}
+        given = {
+            counts.locate(label, "prevalence="): check_share(share) for label, share in prevalence.items()
+        }
     else:
         given = {positive_index(counts, "A prevalence"): check_share(prevalence)}
     support = np.bincount(counts.truth, counts.amount, counts.k)
     for index in given:
         if not support[index]:
-            raise InputError(f"Class {quote(counts.name(index))} has no rows, so nothing says how it would fare.")
+            raise InputError(
+                f"Class {quote(counts.name(index))} has no rows, so nothing says how it would fare."
+            )
     others = np.delete(support, list(given)).sum()
     rest = 1 - sum(given.values())
     if rest < -1e-6 or (rest > 1e-6) != (others > 0):
@@ -44,7 +50,9 @@ def reweight(counts: Counts, prevalence: float | Mapping[Any, float]) -> Counts:
         return Mass(mass.rows, mass.amount * factor[truth], squares * factor[truth] ** 2)
 
     split = counts.clusters
-    note = Note("prevalence", {"labels": [counts.labels[index] for index in given], "shares": list(given.values())})
+    note = Note(
+        "prevalence", {"labels": [counts.labels[index] for index in given], "shares": list(given.values())}
+    )
     return replace(
         counts,
         mass=scaled(counts.mass, counts.truth),

@@ -20,7 +20,9 @@ def better_names(counts: Counts, cells: Cells) -> dict[int, int]:
     partner: dict[int, tuple[int, float]] = {}
     taken: set[int] = set()
     order = np.argsort(-amount, kind="stable")[: 4 * counts.k + 16]
-    for truth, pred, size in zip(*(x[order].tolist() for x in (counts.truth, counts.pred, amount)), strict=True):
+    for truth, pred, size in zip(
+        *(x[order].tolist() for x in (counts.truth, counts.pred, amount)), strict=True
+    ):
         if pred < counts.k and pred not in partner and truth not in taken:
             partner[pred] = truth, size
             taken.add(truth)
@@ -33,7 +35,11 @@ def better_names(counts: Counts, cells: Cells) -> dict[int, int]:
         by_chance = cells.support[targets] @ cells.predicted[chain] / cells.n * scale
         # Each pair was picked as the best of its row, which is worth about one row by luck.
         luck = len(chain) + 2.5 * np.sqrt(by_chance * max(1 - by_chance / rows, 0))
-        clear = after >= 1.5 * before and after - before >= 3 * np.sqrt(after + before) and after > by_chance + luck
+        clear = (
+            after >= 1.5 * before
+            and after - before >= 3 * np.sqrt(after + before)
+            and after > by_chance + luck
+        )
         if clear and (after > rows / 2 or after > 4 * (by_chance + len(chain))):
             renamed.update({pred: moves[pred] for pred in chain})
             gain += after - before

@@ -38,7 +38,9 @@ class Requirement(NamedTuple):
     @property
     def text(self) -> str:
         offset = f" {'-' if self.target < 0 else '+'} {abs(self.target):.12g}" if self.target else ""
-        return f"{self.metric} {self.sign} " + (f"baseline{offset}" if self.relative else f"{self.target:.12g}")
+        return f"{self.metric} {self.sign} " + (
+            f"baseline{offset}" if self.relative else f"{self.target:.12g}"
+        )
 
     def met_by(self, value: Any) -> Any:
         """Never true of NaN. Rounding in the last digit does not turn a tie into a miss."""
@@ -60,7 +62,13 @@ def parse(given: str | Iterable[Any]) -> list[Requirement]:
                 f"{quote(given)} is not a requirement. Write a metric, one of >= > <= <, and a number, "
                 "such as 'recall[spam] >= 0.95'. In a shell, put it in quotes."
             )
-        number = re.sub(r"\s", "", part["target"] or part["offset"] or "0").replace("+-", "-").replace("-+", "-").replace("--", "").replace("++", "")
+        number = (
+            re.sub(r"\s", "", part["target"] or part["offset"] or "0")
+            .replace("+-", "-")
+            .replace("-+", "-")
+            .replace("--", "")
+            .replace("++", "")
+        )
         target = float(number.rstrip("%")) / (100 if number.endswith("%") else 1)
         sign = {"≥": ">=", "≤": "<="}.get(part["sign"], part["sign"])
         found.append(Requirement(part["metric"], sign, target, bool(part["baseline"])))
@@ -120,12 +128,16 @@ def judge(requirement: Requirement, measured: Measured, level: float, point: boo
     needed = trials_needed(requirement, share, observed, n, level)
     if needed is None:
         return outcome
-    return outcome._replace(more_rows=math.ceil(measured.rows * (needed / n - 1) - 1e-9), needed=needed, counted=round(n))
+    return outcome._replace(
+        more_rows=math.ceil(measured.rows * (needed / n - 1) - 1e-9), needed=needed, counted=round(n)
+    )
 
 
 def judge_change(requirement: Requirement, now: Measured, before: Measured, point: bool) -> Outcome:
     """The change from a baseline, of which only the counts are known, so that the two are taken as independent."""
-    change = Estimate(now.estimate.value - before.estimate.value, *binomial.combine(before.estimate, now.estimate))
+    change = Estimate(
+        now.estimate.value - before.estimate.value, *binomial.combine(before.estimate, now.estimate)
+    )
     status = _status(requirement, change, point)
     rows = _scaled_rows(requirement, change, now.rows) if status == "inconclusive" else None
     return Outcome(requirement, status, change, before.estimate.value, rows)
@@ -139,7 +151,9 @@ def _status(requirement: Requirement, estimate: Estimate, point: bool) -> str:
     return "pass" if all(met) else "inconclusive" if any(met) else "fail"
 
 
-def trials_needed(requirement: Requirement, share: Share, observed: float, n: float, level: float) -> int | None:
+def trials_needed(
+    requirement: Requirement, share: Share, observed: float, n: float, level: float
+) -> int | None:
     """The fewest trials at which the exact bound settles the requirement, at this share of hits."""
 
     def settled(trials: int) -> bool:

@@ -22,7 +22,7 @@ from ..ranking import Ranking, Scores, Side
 from . import binomial
 from .intervals import UNDEFINED, Estimate
 
-_NAMES = {
+SCORE_METRICS = {
     "roc_auc": ("auc", "auroc", "auc_roc", "roc_auc_score"),
     "hand_till": ("hand_till_auc", "roc_auc_hand_till", "roc_auc_ovo", "ovo_roc_auc", "ovo_auc"),
     "macro_roc_auc": ("roc_auc_ovr", "ovr_roc_auc", "ovr_auc", "roc_auc_macro", "macro_auc"),
@@ -32,7 +32,7 @@ _NAMES = {
     "brier": ("brier_score", "brier_score_loss", "brier_class"),
     "calibration_error": ("ece", "expected_calibration_error"),
 }
-_SPELLINGS = {spelling: name for name, others in _NAMES.items() for spelling in (name, *others)}
+_SPELLINGS = {spelling: name for name, others in SCORE_METRICS.items() for spelling in (name, *others)}
 LOSSES = ("log_loss", "brier", "calibration_error")
 
 
@@ -64,7 +64,9 @@ def find_scored(name: Any, label: Any = None, k: int | None = None) -> ScoreQuer
     if top := re.fullmatch(r"top_?(k|[0-9]{1,7})(?:_accuracy)?(?:_score)?", base):
         k = k if top[1] == "k" else int(top[1])
         if not isinstance(k, int) or k < 1 or label is not None:
-            raise InputError("Top-k accuracy is for all classes, and needs a k of 1 or more, as in 'top_3_accuracy'.")
+            raise InputError(
+                "Top-k accuracy is for all classes, and needs a k of 1 or more, as in 'top_3_accuracy'."
+            )
         return ScoreQuery("top_k_accuracy", None, k)
     return ScoreQuery(_SPELLINGS[base], label) if base in _SPELLINGS else None
 
@@ -81,10 +83,14 @@ def variance(influences: Sequence[Influence]) -> float:
     for side, values in influences:
         rows = float(side.masses.rows.sum())
         squares = side.mass and (side.mass.rows if side.mass.squares is None else side.mass.squares)
-        alone += float((values * values * (1 if squares is None else squares)).sum()) * rows / max(rows - 1, 1)
+        alone += (
+            float((values * values * (1 if squares is None else squares)).sum()) * rows / max(rows - 1, 1)
+        )
     if "cluster" not in influences[0].side.keys:
         return alone
-    ids, cluster = np.unique(np.concatenate([side.keys["cluster"] for side, _ in influences]), return_inverse=True)
+    ids, cluster = np.unique(
+        np.concatenate([side.keys["cluster"] for side, _ in influences]), return_inverse=True
+    )
     sums = np.bincount(cluster, np.concatenate([values * side.masses.amount for side, values in influences]))
     units = max(len(ids), 2)
     return max(alone, float(sums @ sums) * units / (units - 1) / float(binomial.student_factor(units, 0.95)))
@@ -95,15 +101,24 @@ def worth(side: Side) -> float:
     if "cluster" in side.keys:
         sizes = np.bincount(np.unique(side.keys["cluster"], return_inverse=True)[1], side.masses.amount)
         return float(side.total**2 / (sizes @ sizes))
-    return side.total if side.mass is None or side.mass.squares is None else float(side.total**2 / side.mass.squares.sum())
+    return (
+        side.total
+        if side.mass is None or side.mass.squares is None
+        else float(side.total**2 / side.mass.squares.sum())
+    )
 
 
 def placements(ranking: Ranking, auc: float) -> list[Influence]:
     """DeLong's components: the share of the other side that each row is rightly ordered against."""
     negative, positive = ranking.sides
     return [
-        Influence(negative, (scored.outranked(positive, negative.values) / positive.total - auc) / negative.total),
-        Influence(positive, (1 - scored.outranked(negative, positive.values) / negative.total - auc) / positive.total),
+        Influence(
+            negative, (scored.outranked(positive, negative.values) / positive.total - auc) / negative.total
+        ),
+        Influence(
+            positive,
+            (1 - scored.outranked(negative, positive.values) / negative.total - auc) / positive.total,
+        ),
     ]
 
 
@@ -133,7 +148,12 @@ class ScoreEstimator:
 
     def __init__(self, scores: Scores, counts: Counts, level: float = 0.95, method: str = "auto") -> None:
         one_of("method", method, ("auto", "delong", "wald"))
-        self.scores, self.counts, self.level, self.method = scores, counts, binomial.check_level(level), method
+        self.scores, self.counts, self.level, self.method = (
+            scores,
+            counts,
+            binomial.check_level(level),
+            method,
+        )
 
     def column(self, label: Any, what: str) -> Label:
         """The scored class that `label` names, else the positive class."""
@@ -152,10 +172,24 @@ class ScoreEstimator:
             raise InputError("Top-k accuracy needs a score column for each class.")
         if query.base in LOSSES and not self.scores.probabilities:
             low, high = np.array([ranking.span for ranking in columns.values()]).T
-            found = "rows do not add up to 1" if low.min() >= 0 and high.max() <= 1 else f"scores run from {low.min():g} to {high.max():g}"
-            raise InputError(f"{query.base} needs probabilities, but these {found}. Apply the model's sigmoid or softmax first.")
-        two = len(columns) == 2 and self.counts.positive_index is not None and query.base in ("roc_auc", "average_precision", *LOSSES)
-        return columns[self.column(query.label, query.base)] if query.label is not None or len(columns) == 1 or two else None
+            found = (
+                "rows do not add up to 1"
+                if low.min() >= 0 and high.max() <= 1
+                else f"scores run from {low.min():g} to {high.max():g}"
+            )
+            raise InputError(
+                f"{query.base} needs probabilities, but these {found}. Apply the model's sigmoid or softmax first."
+            )
+        two = (
+            len(columns) == 2
+            and self.counts.positive_index is not None
+            and query.base in ("roc_auc", "average_precision", *LOSSES)
+        )
+        return (
+            columns[self.column(query.label, query.base)]
+            if query.label is not None or len(columns) == 1 or two
+            else None
+        )
 
     def value(self, query: ScoreQuery) -> float:
         """The value alone, which for a single score costs less than its interval."""
@@ -165,8 +199,14 @@ class ScoreEstimator:
         if query.base in LOSSES:
             if query.base == "calibration_error":
                 return scored.calibration_error(ranking)
-            return scored.mean_loss(ranking, scored.log_losses if query.base == "log_loss" else scored.squared_errors)
-        return scored.average_precision(ranking) if query.base == "average_precision" else scored.roc_auc(ranking)
+            return scored.mean_loss(
+                ranking, scored.log_losses if query.base == "log_loss" else scored.squared_errors
+            )
+        return (
+            scored.average_precision(ranking)
+            if query.base == "average_precision"
+            else scored.roc_auc(ranking)
+        )
 
     def estimate(self, query: ScoreQuery) -> Estimate:
         ranking = self.single(query)
@@ -179,7 +219,10 @@ class ScoreEstimator:
             return UNDEFINED
         if query.base in LOSSES:
             loss = scored.log_losses if query.base == "log_loss" else scored.squared_errors
-            return self._loss(query, [(side, loss(side.values, side is ranking.positive)) for side in ranking.sides if side.total])
+            return self._loss(
+                query,
+                [(side, loss(side.values, side is ranking.positive)) for side in ranking.sides if side.total],
+            )
         precision = query.base == "average_precision"
         influences = (precision_influences if precision else placements)(ranking, value)
         rows = worth(ranking.positive) if precision else min(map(worth, ranking.sides))
@@ -203,7 +246,10 @@ class ScoreEstimator:
         reach = z * variance(influences) ** 0.5
         unseen = z * (2.0 if query.base == "log_loss" else 0.7) / rows
         ratio = np.exp(min(reach / mean, 30)) if mean else 1.0
-        high = min(mean + float(np.hypot(mean * (ratio - 1), unseen)), query.range[1] / (1 + (len(self.scores.columns) == 1)))
+        high = min(
+            mean + float(np.hypot(mean * (ratio - 1), unseen)),
+            query.range[1] / (1 + (len(self.scores.columns) == 1)),
+        )
         return Estimate(mean * scale, float(mean / ratio * scale), max(high, mean) * scale)
 
     def _calibration(self, ranking: Ranking) -> Estimate:
@@ -214,7 +260,9 @@ class ScoreEstimator:
         share = (bins.observed * weights * rows + 0.5) / (weights * rows + 1)
         noise = np.sqrt(weights * share * (1 - share) / rows)
         reach = binomial.z_value(self.level) * float(np.sqrt(noise @ noise))
-        return Estimate(value, max(value - float(np.hypot(reach, 0.8 * noise.sum())), 0.0), min(value + reach, 1.0))
+        return Estimate(
+            value, max(value - float(np.hypot(reach, 0.8 * noise.sum())), 0.0), min(value + reach, 1.0)
+        )
 
     def _all_classes(self, query: ScoreQuery, interval: bool) -> Estimate:
         scores = self.scores
@@ -226,11 +274,21 @@ class ScoreEstimator:
             side = Side.join(own)
             return self._loss(query, [(side, scored.log_losses(side.values, True))])
         if query.base == "brier":
-            return self._loss(query, [(scores.squared_error, scores.squared_error.values)], 0.5 if len(scores.columns) == 2 else 1.0)
+            return self._loss(
+                query,
+                [(scores.squared_error, scores.squared_error.values)],
+                0.5 if len(scores.columns) == 2 else 1.0,
+            )
         if query.k:
-            value, influences = loss_influences([(scores.rank, (scores.rank.values <= query.k).astype(float))])
+            value, influences = loss_influences(
+                [(scores.rank, (scores.rank.values <= query.k).astype(float))]
+            )
             spread = variance(influences)
-            rows = min(value * (1 - value) / spread + 1, float(scores.rank.masses.rows.sum())) if spread > 1e-24 else worth(scores.rank)
+            rows = (
+                min(value * (1 - value) / spread + 1, float(scores.rank.masses.rows.sum()))
+                if spread > 1e-24
+                else worth(scores.rank)
+            )
             return Estimate(value, *map(float, binomial.wilson(min(value, 1.0), rows, self.level)))
         return self._averaged(query, interval)
 
@@ -244,12 +302,18 @@ class ScoreEstimator:
             rankings = [replace(ranking, negative=_levelled(ranking.negative, sizes)) for ranking in rankings]
         weights = sizes[sizes > 0] if query.base == "weighted_roc_auc" else np.ones(len(rankings))
         weights = weights / weights.sum()
-        measure, influence = (scored.average_precision, precision_influences) if query.base == "average_precision" else (scored.roc_auc, placements)
+        measure, influence = (
+            (scored.average_precision, precision_influences)
+            if query.base == "average_precision"
+            else (scored.roc_auc, placements)
+        )
         values = [measure(ranking) for ranking in rankings]
         value = min(float(weights @ values), 1.0)
         if not interval:
             return Estimate(value, np.nan, np.nan)
-        parts = np.array([[variance([part]) for part in influence(r, v)] for r, v in zip(rankings, values, strict=True)])
+        parts = np.array(
+            [[variance([part]) for part in influence(r, v)] for r, v in zip(rankings, values, strict=True)]
+        )
         # A row's parts as a positive and as a negative move together, so their errors are added in full.
         spread = float(np.sqrt(weights**2 @ parts).sum() ** 2)
         return self._share(value, spread, float(1 / (weights**2 @ [1 / worth(r.positive) for r in rankings])))
@@ -269,12 +333,19 @@ def binning_error(scores: Scores) -> float:
         tied = 2 * (negative.at_least(positive.values) - scored.outranked(negative, positive.values))
         return positive.weighted_sum(tied) / (positive.total * negative.total) / 2
 
-    return max((shared(r) for r in scores.columns.values() if r.negative.total and r.positive.total), default=0.0)
+    return max(
+        (shared(r) for r in scores.columns.values() if r.negative.total and r.positive.total), default=0.0
+    )
 
 
 def default_queries(scores: Scores) -> list[ScoreQuery]:
     many = len(scores.columns) > 2
-    names = ["roc_auc", *(["macro_roc_auc"] if many else []), "average_precision", *(LOSSES if scores.probabilities else ())]
+    names = [
+        "roc_auc",
+        *(["macro_roc_auc"] if many else []),
+        "average_precision",
+        *(LOSSES if scores.probabilities else ()),
+    ]
     tops = [ScoreQuery("top_k_accuracy", None, k) for k in (2, 5) if k < len(scores.columns)][-1:]
     return [*map(ScoreQuery, names), *tops]
 
@@ -282,7 +353,10 @@ def default_queries(scores: Scores) -> list[ScoreQuery]:
 def score_findings(estimator: ScoreEstimator, auc: Estimate) -> Iterator[Note]:
     scores = estimator.scores
     if auc.high < 0.5:
-        yield Note("inverted_scores" if len(scores.columns) < 3 else "misbound_scores", {"auc": auc.value, "after": 1 - auc.value})
+        yield Note(
+            "inverted_scores" if len(scores.columns) < 3 else "misbound_scores",
+            {"auc": auc.value, "after": 1 - auc.value},
+        )
     ends = {float(x) for side in scores.sides if len(side.values) for x in side.values[[0, -1]]}
     if scores.distinct <= 2 * len(scores.sides) and len(ends) <= 2 and all(x.is_integer() for x in ends):
         yield Note("hard_labels", {"auc": auc.value})

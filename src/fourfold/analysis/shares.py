@@ -61,4 +61,6 @@ def _probe(query: Query) -> Share | None:
     share = Share(query, hits, misses)
     good, bad = share.split(Margins(*points.T))
     rising = np.diff(share.metric_at(np.linspace(0, 1, 41))) > 0
-    return share if rising.all() and np.allclose(share.metric_at(good / (good + bad)), base, 1e-9, 0) else None
+    return (
+        share if rising.all() and np.allclose(share.metric_at(good / (good + bad)), base, 1e-9, 0) else None
+    )

@@ -17,7 +17,19 @@ from .intervals import Estimate, Estimator
 TABLE = ("precision", "recall", "f1")
 _BY_CLASS = (*TABLE, "specificity", "npv", "jaccard")
 _OVERALL = ("accuracy", "no_information_rate", "balanced_accuracy", "mcc", "kappa")
-_POSITIVE = (*_BY_CLASS, "fpr", "fnr", "fdr", "for", "lr_plus", "lr_minus", "dor", "informedness", "markedness", "prevalence")
+_POSITIVE = (
+    *_BY_CLASS,
+    "fpr",
+    "fnr",
+    "fdr",
+    "for",
+    "lr_plus",
+    "lr_minus",
+    "dor",
+    "informedness",
+    "markedness",
+    "prevalence",
+)
 
 
 class Summary(NamedTuple):
@@ -72,4 +84,6 @@ def summarise(
     found = ranked([*findings(estimator), *more_findings, *(groups.findings if groups else ())])
     support = estimator.cells.support.astype(counts.amount.dtype)
     wanted = tuple(query.name for query in asked)
-    return Summary(counts, level, method, by_class | queries, metrics, wanted, support, classes, found, groups)
+    return Summary(
+        counts, level, method, by_class | queries, metrics, wanted, support, classes, found, groups
+    )

@@ -61,8 +61,14 @@ def margins_at(ranking: Ranking, tp: Array, fp: Array) -> Margins:
 def along(query: Query, margins: Margins) -> Array:
     """Any metric of the positive class or of the whole matrix, for each of the two-class tables."""
     if query.label is not None:
-        raise InputError(f"Along thresholds a metric is for the scored class, so leave the class out of {quote(query.name)}.")
-    if query.metric.formula and not query.average and (query.per_class or query.metric.name in ("accuracy", "mcc", "kappa")):
+        raise InputError(
+            f"Along thresholds a metric is for the scored class, so leave the class out of {quote(query.name)}."
+        )
+    if (
+        query.metric.formula
+        and not query.average
+        and (query.per_class or query.metric.name in ("accuracy", "mcc", "kappa"))
+    ):
         return per_class(query, margins)
     return evaluate(query, Cells.binary(*margins[:4]), 1)
 
@@ -89,7 +95,13 @@ def default_objective(requirements: Sequence[Requirement]) -> Query:
     """The other side of the trade-off: fewest false alarms given a floor on recall, else most found."""
     names = {find(requirement.metric).metric.name for requirement in requirements}
     catching = {"recall", "fnr", "npv", "for", "lr_minus"}
-    return find("f1" if not names or (names & catching and names - catching) else "specificity" if names <= catching else "recall")
+    return find(
+        "f1"
+        if not names or (names & catching and names - catching)
+        else "specificity"
+        if names <= catching
+        else "recall"
+    )
 
 
 class Choice(NamedTuple):
@@ -113,11 +125,15 @@ def choose(ranking: Ranking, frame: Counts, goal: Goal) -> Choice:
     for requirement in goal.requirements:
         check_range(requirement, find(requirement.metric).metric.range)
         if requirement.relative:
-            raise InputError(f"{quote(requirement.text)} needs a baseline, which a threshold does not have. Give a number.")
+            raise InputError(
+                f"{quote(requirement.text)} needs a baseline, which a threshold does not have. Give a number."
+            )
     effects = _design_effects(ranking, frame, goal)
     threshold, supported, bounds = _pick(ranking, goal, effects)
     folds = [counts_at(test, frame, _pick(train, goal, effects)[0]) for train, test in _folds(ranking)]
-    crossed = replace(add([replace(fold, notes=()) for fold in folds]), left_out=frame.left_out) if folds else None
+    crossed = (
+        replace(add([replace(fold, notes=()) for fold in folds]), left_out=frame.left_out) if folds else None
+    )
     counts = counts_at(ranking, frame, threshold)
     needed = [] if supported else list(_shortfall(goal, bounds, counts))
     if goal.prevalence is not None:
@@ -132,7 +148,12 @@ def _design_effects(ranking: Ranking, frame: Counts, goal: Goal) -> list[float]:
         return plain
     counts = counts_at(ranking, frame, _pick(ranking, replace(goal, confidence=None), plain)[0])
     estimators = Estimator(counts), Estimator(replace(counts, clusters=None))
-    widths = np.array([[e.high - e.low for e in x.estimates([find(r.metric) for r in goal.requirements])] for x in estimators])
+    widths = np.array(
+        [
+            [e.high - e.low for e in x.estimates([find(r.metric) for r in goal.requirements])]
+            for x in estimators
+        ]
+    )
     return np.fmax((widths[0] / widths[1]) ** 2, 1).tolist()
 
 
@@ -143,7 +164,11 @@ def _pick(ranking: Ranking, goal: Goal, effects: Sequence[float]) -> tuple[float
         chosen = np.unique(np.minimum(np.concatenate(spread), len(cuts) - 1))
         cuts, tp, fp = cuts[chosen], tp[chosen], fp[chosen]
     # Just above the highest score, nothing is positive.
-    cuts, tp, fp = np.append(np.nextafter(cuts[0], np.inf, dtype=cuts.dtype), cuts), np.append(0, tp), np.append(0, fp)
+    cuts, tp, fp = (
+        np.append(np.nextafter(cuts[0], np.inf, dtype=cuts.dtype), cuts),
+        np.append(0, tp),
+        np.append(0, fp),
+    )
     raw = margins_at(ranking, tp, fp)
     mix = _mixer(ranking, goal.prevalence)
     allowed, slack, bounds = np.ones(len(cuts), bool), np.full(len(cuts), np.inf), []
@@ -210,14 +235,18 @@ def _bounds(query: Query, raw: Margins, squares: Margins, mix: Any, goal: Goal, 
         hits, misses = share.split(raw)
         n = binomial.effective_rows(hits, misses, *share.split(squares)) / effect
         with np.errstate(invalid="ignore"):
-            return Estimate(value, *map(share.metric_at, binomial.exact(hits / (hits + misses), n, _level(goal))))
+            return Estimate(
+                value, *map(share.metric_at, binomial.exact(hits / (hits + misses), n, _level(goal)))
+            )
     # Otherwise: move recall and the false positive rate to their own limits, and add the effects in squares.
     changes = []
     for hit, miss in (("TP", "FN"), ("FP", "TN")):
         hits, misses = getattr(raw, hit), getattr(raw, miss)
         n = binomial.effective_rows(hits, misses, getattr(squares, hit), getattr(squares, miss)) / effect
         ends = binomial.exact(hits / (hits + misses), n, _level(goal))
-        moved = [raw._replace(**{hit: end * (hits + misses), miss: (1 - end) * (hits + misses)}) for end in ends]
+        moved = [
+            raw._replace(**{hit: end * (hits + misses), miss: (1 - end) * (hits + misses)}) for end in ends
+        ]
         changes.append([along(query, mix(margins)) - value for margins in moved])
     down, up = (np.hypot(*pick(pick.reduce(changes, axis=1), 0)) for pick in (np.fmin, np.fmax))
     return Estimate(value, value - down, value + up)
@@ -232,7 +261,9 @@ def _folds(ranking: Ranking) -> Iterator[tuple[Ranking, Ranking]]:
         return
     for fold in range(FOLDS):
         held = [rows[:, fold] for rows in dealt]
-        train = Ranking(*(_part(side, side.masses.rows - rows) for side, rows in zip(sides, held, strict=True)))
+        train = Ranking(
+            *(_part(side, side.masses.rows - rows) for side, rows in zip(sides, held, strict=True))
+        )
         yield train, Ranking(*(_part(side, rows) for side, rows in zip(sides, held, strict=True)))
 
 
@@ -246,10 +277,14 @@ def _deal(side: Side, random: np.random.Generator) -> Array:
 
 def _part(side: Side, rows: Array) -> Side:
     share, mass = rows / side.masses.rows, side.masses
-    return replace(side, mass=Mass(rows, *(x if x is None else x * share for x in mass[1:]))).take(np.flatnonzero(rows))
+    return replace(side, mass=Mass(rows, *(x if x is None else x * share for x in mass[1:]))).take(
+        np.flatnonzero(rows)
+    )
 
 
-def _shortfall(goal: Goal, bounds: Sequence[Estimate], counts: Counts) -> Iterator[tuple[Requirement, int | None, int]]:
+def _shortfall(
+    goal: Goal, bounds: Sequence[Estimate], counts: Counts
+) -> Iterator[tuple[Requirement, int | None, int]]:
     """How many rows would show each unmet requirement, were the value at the threshold to stay as it is."""
     estimator = Estimator(counts)
     for requirement, bound in zip(goal.requirements, bounds, strict=True):
@@ -262,16 +297,29 @@ def _shortfall(goal: Goal, bounds: Sequence[Estimate], counts: Counts) -> Iterat
         elif trials and (goal.prevalence is None or trials[0].within_class):
             yield requirement, trials_needed(requirement, *trials, _level(goal)), round(trials[2])
         else:
-            reach, lead = abs((bound.low if requirement.at_least else bound.high) - bound.value), abs(bound.value - requirement.target)
-            yield requirement, int(counts.rows * (reach / lead) ** 2) + 1 if lead > 1e-9 else None, counts.rows
+            reach, lead = (
+                abs((bound.low if requirement.at_least else bound.high) - bound.value),
+                abs(bound.value - requirement.target),
+            )
+            yield (
+                requirement,
+                int(counts.rows * (reach / lead) ** 2) + 1 if lead > 1e-9 else None,
+                counts.rows,
+            )
 
 
 def read_costs(costs: Any) -> tuple[float, float]:
     """(cost of a false positive, cost of a false negative), from a mapping that names both."""
     named = {str(key).lower(): value for key, value in costs.items()} if isinstance(costs, Mapping) else {}
     values = [named.get("fp"), named.get("fn")]
-    if len(named) != 2 or not all(isinstance(x, int | float | np.number) and 0 <= x < np.inf for x in values) or not any(values):
-        raise InputError(f"costs= names the cost of each kind of error, as in {{'fp': 1, 'fn': 10}}, not {quote(costs)}.")
+    if (
+        len(named) != 2
+        or not all(isinstance(x, int | float | np.number) and 0 <= x < np.inf for x in values)
+        or not any(values)
+    ):
+        raise InputError(
+            f"costs= names the cost of each kind of error, as in {{'fp': 1, 'fn': 10}}, not {quote(costs)}."
+        )
     return float(named["fp"]), float(named["fn"])
 
 
@@ -283,4 +331,7 @@ def poor_default(ranking: Ranking, estimate: Estimate) -> Iterator[Note]:
     f1 = along(find("f1"), margins_at(ranking, tp, fp))
     at = int(f1.argmax())
     if f1[at] > max(estimate.value + 0.1, estimate.high, f1[-1] + 0.05):
-        yield Note("poor_threshold", {"value": estimate.value, "after": float(f1[at]), "threshold": repr(printed(cuts[at]))})
+        yield Note(
+            "poor_threshold",
+            {"value": estimate.value, "after": float(f1[at]), "threshold": repr(printed(cuts[at]))},
+        )

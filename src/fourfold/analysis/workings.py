@@ -35,7 +35,9 @@ class Derivation(NamedTuple):
 def derive(query: Query, counts: Counts, cells: Cells, index: int | None) -> Derivation:
     """`index` is the class that the explanation is about, if it is about one."""
     if query.average == "micro":
-        return of_class(query, cells.margins.take(cells.classes).pooled())._replace(value=float(evaluate(query, cells)))
+        return of_class(query, cells.margins.take(cells.classes).pooled())._replace(
+            value=float(evaluate(query, cells))
+        )
     if query.average:
         return _of_average(query, cells)
     if query.per_class:
@@ -77,10 +79,16 @@ def _of_average(query: Query, cells: Cells) -> Derivation:
     classes, weighted = cells.classes.tolist(), query.average == "weighted"
     scores = per_class(replace(query, average=None), cells.margins.take(cells.classes), averaging=True)
     sizes = cells.support[cells.classes]
-    values = {"N": float(cells.n), "K": float(len(classes)), "total": float(scores @ sizes if weighted else scores.sum())}
+    values = {
+        "N": float(cells.n),
+        "K": float(len(classes)),
+        "total": float(scores @ sizes if weighted else scores.sum()),
+    }
     top = "total"
     if len(classes) <= _MOST_TERMS:
         for index, score, size in zip(classes, scores.tolist(), sizes.tolist(), strict=True):
             values |= {f"c{index}": score, f"n{index}": size}
         top = " + ".join(f"n{index} * c{index}" if weighted else f"c{index}" for index in classes)
-    return Derivation(query, formula.parse(f"({top}) / {'N' if weighted else 'K'}"), values, float(evaluate(query, cells)))
+    return Derivation(
+        query, formula.parse(f"({top}) / {'N' if weighted else 'K'}"), values, float(evaluate(query, cells))
+    )

@@ -12,16 +12,12 @@ import numpy as np
 from ..analysis import paired
 from ..analysis.binomial import check_level
 from ..analysis.intervals import Estimator
-from ..analysis.paired import Contest, Difference
+from ..analysis.paired import Contest
 from ..analysis.scoring import ScoreQuery, find_scored
 from ..analysis.summary import require_rows
 from ..counts import Note, add
 from ..errors import InputError, listing, one_of, quote
-from ..labels import Label
 from ..metrics.catalogue import Query, find
-from ..render import records, saved
-from ..render.compose.comparison import comparison_document, verdict
-from ..render.document import Document
 from ..render.voice import Voice
 from ..sources.classes import as_list
 from ..sources.matrices import Joint, count_joint
@@ -29,7 +25,6 @@ from ..sources.opening import Bound, open_table
 from .comparison import Comparison
 from .matrix import ConfusionMatrix
 from .options import Shared, or_guess, prepare
-from .shown import Shown
 
 
 def compare(
@@ -66,16 +61,29 @@ def compare(
     else:
         query = find_scored(name) or find(name)
         if score is not None and isinstance(query, Query):
-            raise InputError(f"{query.name} needs predictions. Compare scores on roc_auc, or apply a threshold first.")
-        given = preds if score is None else (score,) if isinstance(score, Mapping | str) or hasattr(score, "columns") else tuple(score)
+            raise InputError(
+                f"{query.name} needs predictions. Compare scores on roc_auc, or apply a threshold first."
+            )
+        given = (
+            preds
+            if score is None
+            else (score,)
+            if isinstance(score, Mapping | str) or hasattr(score, "columns")
+            else tuple(score)
+        )
         contest, inputs = _paired(truth, given, models, query, level, method == "exact", options)
     return Comparison._of(_contest=contest, _lang=Voice(lang).lang, _inputs=tuple(inputs))
 
 
 def _named(answers: Mapping[Any, Any], models: Sequence[str] | None) -> dict[str, Any]:
     if len(answers) < 2:
-        raise InputError("A comparison needs two or more models: pass each one's predictions, column or file.")
-    own = [key if isinstance(key, str) else x if isinstance(x, str) else getattr(x, "name", None) for key, x in answers.items()]
+        raise InputError(
+            "A comparison needs two or more models: pass each one's predictions, column or file."
+        )
+    own = [
+        key if isinstance(key, str) else x if isinstance(x, str) else getattr(x, "name", None)
+        for key, x in answers.items()
+    ]
     letters = [chr(ord("A") + at) if at < 26 else str(at + 1) for at in range(len(answers))]
     usable = all(isinstance(name, str) and name for name in own) and len(set(own)) == len(own)
     names = [str(name) for name in (as_list(models) if models else own if usable else letters)]
@@ -90,8 +98,12 @@ def _checked(query: Query) -> Query:
     return query
 
 
-def _unpaired(matrices: Sequence[Any], named: Mapping[str, Any], query: Query, level: float, options: Shared) -> Contest:
-    if not all(isinstance(matrix, ConfusionMatrix) for matrix in matrices) or {k for k, v in options.items() if v is not None} - {"positive"}:
+def _unpaired(
+    matrices: Sequence[Any], named: Mapping[str, Any], query: Query, level: float, options: Shared
+) -> Contest:
+    if not all(isinstance(matrix, ConfusionMatrix) for matrix in matrices) or {
+        k for k, v in options.items() if v is not None
+    } - {"positive"}:
         raise InputError("Matrices are compared with matrices, and take no option but positive=.")
     if options.get("positive") is not None:
         matrices = [matrix.with_positive(options["positive"]) for matrix in matrices]
@@ -100,27 +112,45 @@ def _unpaired(matrices: Sequence[Any], named: Mapping[str, Any], query: Query, l
         require_rows(part)
     whole = add([replace(part, clusters=None, fixed_mix=False, notes=()) for part in parts])
     estimates = [Estimator(part.like(whole), level).estimate(_checked(query)) for part in parts]
-    pairs = {(a, b): paired.unpaired(estimates[a], estimates[b], level) for a, b in combinations(range(len(parts)), 2)}
+    pairs = {
+        (a, b): paired.unpaired(estimates[a], estimates[b], level)
+        for a, b in combinations(range(len(parts)), 2)
+    }
     return Contest.of(list(named), query.name, query.metric.better, level, pairs, whole)
 
 
 def _paired(
-    truth: Any, given: Sequence[Any], models: Any, query: Query | ScoreQuery, level: float, exact: bool, options: Shared
+    truth: Any,
+    given: Sequence[Any],
+    models: Any,
+    query: Query | ScoreQuery,
+    level: float,
+    exact: bool,
+    options: Shared,
 ) -> tuple[Contest, Sequence[Any]]:
     from ..sources import models as lineups
     from ..sources.binding import named_columns
 
-    answers: Mapping[Any, Any] = (named_columns(given[0]) if len(given) == 1 and (isinstance(given[0], Mapping) or hasattr(given[0], "columns")) else None) or dict(enumerate(given))
+    answers: Mapping[Any, Any] = (
+        named_columns(given[0])
+        if len(given) == 1 and (isinstance(given[0], Mapping) or hasattr(given[0], "columns"))
+        else None
+    ) or dict(enumerate(given))
     data, others = options.get("data"), []
     if len(answers) < 2 and isinstance(data, list | tuple) and len(data) > 1:
         column = next(iter(answers.values()), None)
-        tables = [open_table(item, encoding=options.get("encoding"), sheet=options.get("sheet")) for item in data]
+        tables = [
+            open_table(item, encoding=options.get("encoding"), sheet=options.get("sheet")) for item in data
+        ]
         table, truth, answers, others = lineups.line_up(tables, truth, column, options.get("id"))
         options = {**options, "data": table, "id": None}
     named = _named(answers, models)
     kind = "pred" if isinstance(query, Query) else "model"
     sides, checks = [f"{kind} {quote(name)}" for name in named], [f"truth {at}" for at in range(len(others))]
-    roles = {"truth": or_guess(truth, "truth", options), **dict(zip([*sides, *checks], [*named.values(), *others], strict=True))}
+    roles = {
+        "truth": or_guess(truth, "truth", options),
+        **dict(zip([*sides, *checks], [*named.values(), *others], strict=True)),
+    }
     bound, chosen = prepare(roles, options)
     if isinstance(query, Query):
         joint = count_joint(bound, ["truth", *sides], chosen, checks)
@@ -128,7 +158,11 @@ def _paired(
         numeric = Bound(lineups.Numeric(bound.table, [bound.names[side] for side in sides]), bound.names)
         joint = count_joint(numeric, ["truth"], chosen, [*sides, *checks])
     lineups.refuse_other_truths(joint, checks)
-    contest = _by_answers(joint, list(named), query, level, exact) if isinstance(query, Query) else _by_scores(joint, list(named), sides, query, level)
+    contest = (
+        _by_answers(joint, list(named), query, level, exact)
+        if isinstance(query, Query)
+        else _by_scores(joint, list(named), sides, query, level)
+    )
     return contest, bound.table.paths
 
 
@@ -141,14 +175,33 @@ def _by_answers(joint: Joint, names: Sequence[str], query: Query, level: float, 
     require_rows(counts[0])
     truth, *answers = joint.classes.sides
     pairs = {
-        (a, b): paired.paired(paired.Rows(truth, answers[a], answers[b], joint.mass, _cluster(joint)), [counts[a], counts[b]], _checked(query), level, exact)
+        (a, b): paired.paired(
+            paired.Rows(truth, answers[a], answers[b], joint.mass, _cluster(joint)),
+            [counts[a], counts[b]],
+            _checked(query),
+            level,
+            exact,
+        )
         for a, b in combinations(range(len(names)), 2)
     }
-    blank = [Note("model_unanswered", {"model": name, "rows": c.unanswered}) for name, c in zip(names, counts, strict=True) if c.unanswered]
-    return Contest.of(names, query.name, query.metric.better, level, pairs, replace(joint.counts(-1), notes=(*joint.notes, *blank)))
+    blank = [
+        Note("model_unanswered", {"model": name, "rows": c.unanswered})
+        for name, c in zip(names, counts, strict=True)
+        if c.unanswered
+    ]
+    return Contest.of(
+        names,
+        query.name,
+        query.metric.better,
+        level,
+        pairs,
+        replace(joint.counts(-1), notes=(*joint.notes, *blank)),
+    )
 
 
-def _by_scores(joint: Joint, names: Sequence[str], roles: Sequence[str], query: ScoreQuery, level: float) -> Contest:
+def _by_scores(
+    joint: Joint, names: Sequence[str], roles: Sequence[str], query: ScoreQuery, level: float
+) -> Contest:
     from ..analysis.paired_scores import paired_scores
     from ..metrics.compute import positive_index
 
@@ -157,13 +210,26 @@ def _by_scores(joint: Joint, names: Sequence[str], roles: Sequence[str], query: 
     index = positive_index(counts, query.name)
     counts = replace(counts, positive=counts.labels[index])
     keys = [joint.extra[role] for role in roles]
-    scores = [key.values.astype(key.values.dtype if key.values.dtype.kind == "f" else float)[key.codes] for key in keys]
+    scores = [
+        key.values.astype(key.values.dtype if key.values.dtype.kind == "f" else float)[key.codes]
+        for key in keys
+    ]
     for name, values in zip(names, scores, strict=True):
         if not np.isfinite(values).all():
-            raise InputError(f"The scores of {quote(name)} have empty or infinite values. Fix or drop those rows.")
+            raise InputError(
+                f"The scores of {quote(name)} have empty or infinite values. Fix or drop those rows."
+            )
     clusters = {} if joint.digests is None else {"cluster": joint.digests}
     pairs = {
-        (a, b): paired_scores(joint.classes.sides[0] == index, [scores[a], scores[b]], joint.mass, clusters, counts, query, level)
+        (a, b): paired_scores(
+            joint.classes.sides[0] == index,
+            [scores[a], scores[b]],
+            joint.mass,
+            clusters,
+            counts,
+            query,
+            level,
+        )
         for a, b in combinations(range(len(names)), 2)
     }
     return Contest.of(names, query.name, query.better, level, pairs, counts)

@@ -2,32 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import combinations
-from typing import Any, Unpack
+from collections.abc import Mapping
+from typing import Any
 
-import numpy as np
-
-from ..analysis import paired
-from ..analysis.binomial import check_level
-from ..analysis.intervals import Estimator
 from ..analysis.paired import Contest, Difference
-from ..analysis.scoring import ScoreQuery, find_scored
-from ..analysis.summary import require_rows
-from ..counts import Note, add
-from ..errors import InputError, listing, one_of, quote
+from ..errors import InputError, one_of
 from ..labels import Label
-from ..metrics.catalogue import Query, find
 from ..render import records, saved
 from ..render.compose.comparison import comparison_document, verdict
 from ..render.document import Document
 from ..render.voice import Voice
-from ..sources.classes import as_list
-from ..sources.matrices import Joint, count_joint
-from ..sources.opening import Bound, open_table
-from .matrix import ConfusionMatrix
-from .options import Shared, or_guess, prepare
 from .shown import Shown
 
 
@@ -39,7 +23,9 @@ class Comparison(Shown):
     @property
     def _only(self) -> Difference:
         if len(self.models) > 2:
-            raise InputError(f"There are {len(self.models)} models. See .ranking, or pick two with .pair(first, second).")
+            raise InputError(
+                f"There are {len(self.models)} models. See .ranking, or pick two with .pair(first, second)."
+            )
         return self._contest.pairs[0, 1]
 
     @property
@@ -102,7 +88,11 @@ class Comparison(Shown):
             one_of("model", name, self.models)
         contest = self._contest
         pairs = {(0, 1): contest.between(self.models.index(first), self.models.index(second))}
-        return self._of(_contest=contest._replace(models=(first, second), pairs=pairs), _lang=self._lang, _inputs=self._inputs)
+        return self._of(
+            _contest=contest._replace(models=(first, second), pairs=pairs),
+            _lang=self._lang,
+            _inputs=self._inputs,
+        )
 
     def plot(self, ax: Any = None, *, lang: str | None = None) -> Any:
         """Each model's value with its interval."""
@@ -112,22 +102,50 @@ class Comparison(Shown):
 
     def _pair_record(self, pair: Difference) -> dict[str, Any]:
         labels = self._contest.counts.labels
-        classes = [{"label": labels[change.truth], **dict(list(change._asdict().items())[1:])} for change in pair.classes]
-        figures = {"difference": pair.change.value, "interval": pair.change[1:], "p_value": pair.p_value, "test": pair.test}
+        classes = [
+            {"label": labels[change.truth], **dict(list(change._asdict().items())[1:])}
+            for change in pair.classes
+        ]
+        figures = {
+            "difference": pair.change.value,
+            "interval": pair.change[1:],
+            "p_value": pair.p_value,
+            "test": pair.test,
+        }
         return records.plain(figures | {"fixed": pair.fixed, "broken": pair.broken, "classes": classes})
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         contest = self._contest
-        models = [{"name": name, **records.estimate_record(contest.estimate(at))} for at, name in enumerate(self.models)]
-        pairs = [{"first": self.models[a], "second": self.models[b], **self._pair_record(pair)} for (a, b), pair in contest.pairs.items()]
-        outcome = {"verdict": verdict(contest, self._voice(lang)), "winner": self.winner, "ranking": self.ranking}
-        about = {"metric": contest.metric, "level": contest.level, "paired": self.paired, "n": contest.counts.n, "left_out": dict(contest.counts.left_out)}
-        return saved.header("comparison") | about | outcome | {"models": models} | (pairs[0] if len(pairs) == 1 else {"pairs": pairs})
+        models = [
+            {"name": name, **records.estimate_record(contest.estimate(at))}
+            for at, name in enumerate(self.models)
+        ]
+        pairs = [
+            {"first": self.models[a], "second": self.models[b], **self._pair_record(pair)}
+            for (a, b), pair in contest.pairs.items()
+        ]
+        outcome = {
+            "verdict": verdict(contest, self._voice(lang)),
+            "winner": self.winner,
+            "ranking": self.ranking,
+        }
+        about = {
+            "metric": contest.metric,
+            "level": contest.level,
+            "paired": self.paired,
+            "n": contest.counts.n,
+            "left_out": dict(contest.counts.left_out),
+        }
+        return (
+            saved.header("comparison")
+            | about
+            | outcome
+            | {"models": models}
+            | (pairs[0] if len(pairs) == 1 else {"pairs": pairs})
+        )
 
     def _names(self) -> Mapping[Label, str]:
         return self._contest.counts.names
 
     def _document(self, voice: Voice) -> Document:
         return comparison_document(self._contest, voice)
-
-

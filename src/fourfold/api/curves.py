@@ -90,9 +90,13 @@ class Curves(Shown):
         """
         return float(ScoreEstimator(self._scores, self._counts).value(self._query(name, label, k)))
 
-    def interval(self, name: str, label: Any = None, *, level: float = 0.95, method: str = "auto", k: int | None = None) -> tuple[float, float]:
+    def interval(
+        self, name: str, label: Any = None, *, level: float = 0.95, method: str = "auto", k: int | None = None
+    ) -> tuple[float, float]:
         """For roc_auc, DeLong's variance on the logit scale; `method="wald"` gives the symmetric form."""
-        _, low, high = ScoreEstimator(self._scores, self._counts, level, method).estimate(self._query(name, label, k))
+        _, low, high = ScoreEstimator(self._scores, self._counts, level, method).estimate(
+            self._query(name, label, k)
+        )
         return float(low), float(high)
 
     def along(self, name: str, label: Any = None) -> Array:
@@ -138,12 +142,25 @@ class Curves(Shown):
             raise InputError("Give one of maximize=, minimize= and costs=.")
         requirements = parse(require) if require else []
         named = maximize or minimize
-        objective = find(named) if named else None if costs is not None else thresholds.default_objective(requirements)
+        objective = (
+            find(named)
+            if named
+            else None
+            if costs is not None
+            else thresholds.default_objective(requirements)
+        )
         if maximize and objective and objective.metric.better == "lower":
             raise InputError(f"Lower is better for {objective.name}. Pass it as minimize=.")
         lowest = minimize is not None
         share = None if prevalence is None else check_share(prevalence)
-        goal = thresholds.Goal(objective, lowest, None if costs is None else thresholds.read_costs(costs), requirements, share, None if point else level)
+        goal = thresholds.Goal(
+            objective,
+            lowest,
+            None if costs is None else thresholds.read_costs(costs),
+            requirements,
+            share,
+            None if point else level,
+        )
         choice = thresholds.choose(*self._one(label), goal)
         result = Threshold._of(_choice=choice, _lang=self._lang, _inputs=self._inputs)
         if not choice.supported:
@@ -157,21 +174,36 @@ class Curves(Shown):
 
         if kind == "reliability":
             ScoreEstimator(self._scores, self._counts).single(ScoreQuery("calibration_error"))
-        shown = None if label is None else [ScoreEstimator(self._scores, self._counts).column(label, "A curve")]
+        shown = (
+            None if label is None else [ScoreEstimator(self._scores, self._counts).column(label, "A curve")]
+        )
         return line_plot(lambda voice: score_chart(self._summary, kind, voice, shown), self._voice(lang), ax)
 
     def explain(self, metric: Any = None, *, lang: str | None = None) -> Explanation:
         """What each score metric is, worked from these scores."""
         queries = [self._query(name, None, None) for name in as_list(metric)] if metric is not None else []
-        return Explanation._composed(partial(compose.score_explanation, self._scores, self._counts, queries), self, lang)
+        return Explanation._composed(
+            partial(compose.score_explanation, self._scores, self._counts, queries), self, lang
+        )
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         kept = self._scores.bounded()
-        summary = self._summary if kept.bits == self._scores.bits else summarise_scores(kept, self._counts, 0.95)
+        summary = (
+            self._summary if kept.bits == self._scores.bits else summarise_scores(kept, self._counts, 0.95)
+        )
         voice = self._voice(lang)
-        figures = {"metrics": records.estimate_records(summary.metrics), "findings": records.finding_records(summary.findings, voice)}
+        figures = {
+            "metrics": records.estimate_records(summary.metrics),
+            "findings": records.finding_records(summary.findings, voice),
+        }
         held_ = {"lang": voice.lang, "scores": saved.scores_record(kept)}
-        return saved.header("curves") | saved.counts_record(self._counts) | figures | records.score_record(summary) | held_
+        return (
+            saved.header("curves")
+            | saved.counts_record(self._counts)
+            | figures
+            | records.score_record(summary)
+            | held_
+        )
 
     def _names(self) -> Mapping[Label, str]:
         return self._counts.names
@@ -188,7 +220,9 @@ class Curves(Shown):
         if not isinstance(other, Curves):
             return NotImplemented
         counts, scores = add([self._counts, other._counts]), Scores.join([self._scores, other._scores])
-        return self._of(_counts=counts, _scores=scores, _lang=self._lang, _inputs=(*self._inputs, *other._inputs))
+        return self._of(
+            _counts=counts, _scores=scores, _lang=self._lang, _inputs=(*self._inputs, *other._inputs)
+        )
 
 
 def curves(truth: Any = None, score: Any = None, *, lang: str = "en", **options: Unpack[Shared]) -> Curves:
@@ -207,4 +241,6 @@ def curves(truth: Any = None, score: Any = None, *, lang: str = "en", **options:
     roles, names = score_roles(score, truth, options.get("data"))
     bound, chosen = prepare({"truth": or_guess(truth, "truth", options), **roles}, options)
     joint, scores, _ = count_scored(bound, names, chosen, None)
-    return Curves._of(_counts=joint.counts(), _scores=scores, _lang=Voice(lang).lang, _inputs=tuple(bound.table.paths))
+    return Curves._of(
+        _counts=joint.counts(), _scores=scores, _lang=Voice(lang).lang, _inputs=tuple(bound.table.paths)
+    )

@@ -39,7 +39,9 @@ class Errors(Shown):
     def _build(cls, matrix: ConfusionMatrix, top: int, lang: str | None) -> Self:
         require_rows(matrix._counts)
         found = confusions(matrix._counts, _check_size("top", top))
-        return cls._of(_counts=matrix._counts, _found=found, _lang=matrix._voice(lang).lang, _inputs=matrix._inputs)
+        return cls._of(
+            _counts=matrix._counts, _found=found, _lang=matrix._voice(lang).lang, _inputs=matrix._inputs
+        )
 
     @property
     def pairs(self) -> list[dict[str, Any]]:
@@ -91,7 +93,12 @@ class Examples(Shown):
         return len(self.rows)
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
-        return header("examples") | {"truth": self._cell[0], "pred": self._cell[1], "total": self.total, "rows": self.rows}
+        return header("examples") | {
+            "truth": self._cell[0],
+            "pred": self._cell[1],
+            "total": self.total,
+            "rows": self.rows,
+        }
 
     def _names(self) -> Mapping[Label, str]:
         return self._shown_names
@@ -101,7 +108,14 @@ class Examples(Shown):
 
 
 def examples(
-    truth: Any = None, pred: Any = None, *, cell: Any, show: Any = None, top: int = 20, lang: str = "en", **options: Unpack[Shared]
+    truth: Any = None,
+    pred: Any = None,
+    *,
+    cell: Any,
+    show: Any = None,
+    top: int = 20,
+    lang: str = "en",
+    **options: Unpack[Shared],
 ) -> Examples:
     """The first `top` rows whose (truth, prediction) is `cell`, from data of any size.
 
@@ -113,7 +127,9 @@ def examples(
     from .evaluation import further_columns
 
     if not isinstance(cell, tuple | list) or len(cell) != 2:
-        raise InputError(f"cell= is a true class and a prediction, such as ('cat', 'dog'), not {quote(cell)}.")
+        raise InputError(
+            f"cell= is a true class and a prediction, such as ('cat', 'dog'), not {quote(cell)}."
+        )
     roles = {"truth": or_guess(truth, "truth", options), "pred": or_guess(pred, "pred", options)}
     if show is None and options.get("data") is None:
         show = {"index": range(len(truth))}
@@ -121,7 +137,9 @@ def examples(
     bound, chosen = prepare(roles | {f"show {name}": column for name, column in shown.items()}, options)
     if not shown:
         shown = {str(name[-1] if isinstance(name, tuple) else name): name for name in bound.table.columns}
-        bound = Bound(bound.table, {**bound.names, **{f"show {name}": column for name, column in shown.items()}})
+        bound = Bound(
+            bound.table, {**bound.names, **{f"show {name}": column for name, column in shown.items()}}
+        )
     counts = count_joint(bound, list(roles), chosen).counts()
     place = counts.locate(cell[0], "cell="), counts.k if cell[1] is None else counts.locate(cell[1], "cell=")
     total = int(counts.mass.rows[(counts.truth == place[0]) & (counts.pred == place[1])].sum())

@@ -63,12 +63,21 @@ def evaluate(
         counts = (matrix if prevalence is None else matrix.at_prevalence(prevalence))._counts
         return Report._build(counts, **settings, _inputs=matrix._inputs)
     if prevalence is not None:
-        raise InputError("prevalence= applies to a matrix alone. Leave out score=, by= and show=, or use .at_prevalence().")
+        raise InputError(
+            "prevalence= applies to a matrix alone. Leave out score=, by= and show=, or use .at_prevalence()."
+        )
 
     data = options.get("data")
     groups, shown = further_columns("by", by, data), further_columns("show", show, data)
-    roles = {"truth": or_guess(truth, "truth", options), "pred": pred if score is not None else or_guess(pred, "pred", options)}
-    roles |= {f"{kind} {name}": column for kind, given in (("by", groups), ("show", shown)) for name, column in given.items()}
+    roles = {
+        "truth": or_guess(truth, "truth", options),
+        "pred": pred if score is not None else or_guess(pred, "pred", options),
+    }
+    roles |= {
+        f"{kind} {name}": column
+        for kind, given in (("by", groups), ("show", shown))
+        for name, column in given.items()
+    }
     extra = [f"by {name}" for name in groups]
     parts: dict[str, Any] = {}
     decided: Sequence[Label] = ()
@@ -90,7 +99,9 @@ def evaluate(
                 "Pass threshold= (0 for logits), or pred; or find one with curves().best() or `fourfold threshold`."
             )
         parts = {"_scores": scores, "_defaulted": defaulted}
-        answers, decided = (bound, ()) if pred is not None else (decisions(bound, names, chosen, threshold), decided)
+        answers, decided = (
+            (bound, ()) if pred is not None else (decisions(bound, names, chosen, threshold), decided)
+        )
     counts = joint.counts()
     require_rows(counts)
     if groups:
@@ -108,10 +119,17 @@ def further_columns(option: str, given: Any, data: Any) -> dict[str, Any]:
         return {}
     if data is not None:
         return {str(name): name for name in as_list(given)}
-    several = isinstance(given, list | tuple) and given and all(hasattr(x, "__len__") and not isinstance(x, str | bytes) for x in given)
+    several = (
+        isinstance(given, list | tuple)
+        and given
+        and all(hasattr(x, "__len__") and not isinstance(x, str | bytes) for x in given)
+    )
     columns = dict(enumerate(given)) if several else named_columns(given) or {0: given}
     default = "group" if option == "by" else "value"
-    names = [str(getattr(column, "name", None) or (key if isinstance(key, str) else default)) for key, column in columns.items()]
+    names = [
+        str(getattr(column, "name", None) or (key if isinstance(key, str) else default))
+        for key, column in columns.items()
+    ]
     names = [key if isinstance(key, str) else name for key, name in zip(columns, names, strict=True)]
     if len(set(names)) < len(names):
         names = [f"{name} {at + 1}" for at, name in enumerate(names)]
@@ -125,7 +143,9 @@ def _split(joint: Joint, names: Sequence[str], bins: Any) -> Split:
     return Split(tuple(names), {key: joint.counts(entries=chosen) for key, chosen in entries.items()})
 
 
-def _samples(bound: Bound, counts: Counts, names: Sequence[str], options: Options, decided: Sequence[Label]) -> Any:
+def _samples(
+    bound: Bound, counts: Counts, names: Sequence[str], options: Options, decided: Sequence[Label]
+) -> Any:
     from ..sources.examples import Samples, sample
 
     most = min(max(_SAMPLED_ROWS // len(counts.truth), 1), _MOST_IN_CELL)

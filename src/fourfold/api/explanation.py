@@ -37,7 +37,9 @@ class Explanation(Shown):
 
     @classmethod
     def _composed(cls, compose: Callable[[Voice], Document], of: Shown, lang: str | None) -> Self:
-        made = cls._of(_compose=compose, _shown_names=of._names(), _lang=of._voice(lang).lang, _inputs=of._inputs)
+        made = cls._of(
+            _compose=compose, _shown_names=of._names(), _lang=of._voice(lang).lang, _inputs=of._inputs
+        )
         made._document(made._voice())  # anything wrong with the request is refused here
         return made
 
@@ -53,7 +55,12 @@ class Explanation(Shown):
 
         blocks = self._document(self._voice(lang)).blocks
         workings = [
-            {"name": block.name, "text": equation(block, TEXT), "latex": equation(block, LATEX), "says": block.says}
+            {
+                "name": block.name,
+                "text": equation(block, TEXT),
+                "latex": equation(block, LATEX),
+                "says": block.says,
+            }
             for block in blocks
             if isinstance(block, Working)
         ]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from ..analysis import requirements as gate
@@ -50,7 +49,9 @@ class Check(Shown):
     @property
     def more_rows(self) -> int | None:
         """About how many more labelled rows would settle what is inconclusive, if the values stay as they are."""
-        return max((outcome.more_rows for outcome in self._verdicts.outcomes if outcome.more_rows), default=None)
+        return max(
+            (outcome.more_rows for outcome in self._verdicts.outcomes if outcome.more_rows), default=None
+        )
 
     def __bool__(self) -> bool:
         return self.status == "pass"
@@ -63,11 +64,24 @@ class Check(Shown):
         voice, verdicts = self._voice(lang), self._verdicts
         rows = [
             {"requirement": x.requirement.text, "status": x.status, **records.estimate_record(x.estimate)}
-            | records.plain({"baseline": x.baseline, "more_rows": x.more_rows, "needed": x.needed, "message": reason(x, verdicts, voice)})
+            | records.plain(
+                {
+                    "baseline": x.baseline,
+                    "more_rows": x.more_rows,
+                    "needed": x.needed,
+                    "message": reason(x, verdicts, voice),
+                }
+            )
             for x in verdicts.outcomes
         ]
         notes = [{"code": note.code, "message": voice.note(note)} for note in verdicts.notes]
-        return saved.header("check") | {"status": self.status, "level": verdicts.level, "point": verdicts.point, "requirements": rows, "notes": notes}
+        return saved.header("check") | {
+            "status": self.status,
+            "level": verdicts.level,
+            "point": verdicts.point,
+            "requirements": rows,
+            "notes": notes,
+        }
 
     def _writers(self) -> dict[str, Any]:
         return super()._writers() | {".xml": self.to_junit}
@@ -104,7 +118,9 @@ def check(
     now, before = _opened(result, "check"), None if baseline is None else _opened(baseline, "baseline=")
     if not isinstance(margin, int | float) or not 0 <= margin < float("inf"):
         raise InputError(f"margin= is the drop to allow, such as 0.02, not {quote(margin)}.")
-    wanted = [each for requirement in gate.parse([*requirements, require]) for each in _each_class(requirement, now)]
+    wanted = [
+        each for requirement in gate.parse([*requirements, require]) for each in _each_class(requirement, now)
+    ]
     two_sided = gate.two_sided_level(level)
 
     def measure(held: Judged, name: str) -> Measured:
@@ -113,7 +129,9 @@ def check(
     if before is not None and not any(requirement.relative for requirement in wanted):
         wanted += _no_drop(wanted, now, margin, measure)
     if not wanted or (before is None and any(requirement.relative for requirement in wanted)):
-        raise InputError("Nothing to check against. Pass a requirement such as 'recall >= 0.95', or baseline=.")
+        raise InputError(
+            "Nothing to check against. Pass a requirement such as 'recall >= 0.95', or baseline=."
+        )
     notes: list[Note] = []
     same = False
     if isinstance(before, ConfusionMatrix) and isinstance(now, ConfusionMatrix):
@@ -123,7 +141,12 @@ def check(
     if before is not None:
         notes += [Note("same_as_baseline", {})] if same else _class_differences(now, before)
     outcomes: list[Outcome] = [
-        gate.judge_change(x, measure(now, x.metric), measure(before, x.metric), point or (same and not find_scored(x.metric)))
+        gate.judge_change(
+            x,
+            measure(now, x.metric),
+            measure(before, x.metric),
+            point or (same and not find_scored(x.metric)),
+        )
         if x.relative and before is not None
         else gate.judge(x, measure(now, x.metric), two_sided, point)
         for x in wanted
@@ -140,7 +163,9 @@ def check(
 def _opened(given: Any, what: str) -> Judged:
     opened = load(given) if isinstance(given, str | os.PathLike) else given
     if not isinstance(opened, Judged):
-        raise InputError(f"{what} takes a matrix, a report, curves, a multilabel result or a saved one, not {quote(given)}.")
+        raise InputError(
+            f"{what} takes a matrix, a report, curves, a multilabel result or a saved one, not {quote(given)}."
+        )
     return opened
 
 
@@ -157,11 +182,19 @@ def _each_class(requirement: Requirement, held: Judged) -> Iterator[Requirement]
     if not requirement.metric.endswith("[*]") or "*" in held.labels:
         yield requirement
     else:
-        yield from (requirement._replace(metric=f"{requirement.metric[:-3]}[{label}]") for label in _supports(held))
+        yield from (
+            requirement._replace(metric=f"{requirement.metric[:-3]}[{label}]") for label in _supports(held)
+        )
 
 
-def _no_drop(wanted: Sequence[Requirement], now: Judged, margin: float, measure: Any) -> Iterator[Requirement]:
-    defaults = ["roc_auc"] if isinstance(now, Curves) else ["accuracy" if isinstance(now, ConfusionMatrix) else "exact_match", "macro_f1"]
+def _no_drop(
+    wanted: Sequence[Requirement], now: Judged, margin: float, measure: Any
+) -> Iterator[Requirement]:
+    defaults = (
+        ["roc_auc"]
+        if isinstance(now, Curves)
+        else ["accuracy" if isinstance(now, ConfusionMatrix) else "exact_match", "macro_f1"]
+    )
     for name, at_least in ({x.metric: x.at_least for x in wanted} or dict.fromkeys(defaults, True)).items():
         better = measure(now, name).better
         rising = at_least if better is None else better == "higher"
@@ -170,12 +203,20 @@ def _no_drop(wanted: Sequence[Requirement], now: Judged, margin: float, measure:
 
 def _class_differences(now: Judged, before: Judged) -> list[Note]:
     ours, theirs = _supports(now), _supports(before)
-    changed = [label for label in {**ours, **theirs} if abs(ours.get(label, 0) - theirs.get(label, 0)) > 1e-9 * ours.get(label, 1)]
+    changed = [
+        label
+        for label in {**ours, **theirs}
+        if abs(ours.get(label, 0) - theirs.get(label, 0)) > 1e-9 * ours.get(label, 1)
+    ]
     if not changed:
         return []
     from ..render.voice import amount
 
-    first = {"label": changed[0], "now": amount(ours.get(changed[0], 0)), "before": amount(theirs.get(changed[0], 0))}
+    first = {
+        "label": changed[0],
+        "now": amount(ours.get(changed[0], 0)),
+        "before": amount(theirs.get(changed[0], 0)),
+    }
     return [Note("other_class_counts", {**first, "classes": len(changed)})]
 
 
@@ -185,12 +226,19 @@ def _measure(held: Judged, name: str, level: float, method: str) -> Measured:
         if one := many.single(query):
             return _of_matrix(*one)
         assert isinstance(query, Query)
-        return Measured(many.estimates([query])[0], held._patterns.rows, query.metric.range, query.metric.better)
+        return Measured(
+            many.estimates([query])[0], held._patterns.rows, query.metric.range, query.metric.better
+        )
     require_rows(held._counts)
     scores = getattr(held, "_scores", None)
     scored = held._query(name, None, None) if isinstance(held, Curves) else find_scored(name)
     if scores and scored:
-        return Measured(ScoreEstimator(scores, held._counts, level).estimate(scored), held._counts.rows, scored.range, scored.better)
+        return Measured(
+            ScoreEstimator(scores, held._counts, level).estimate(scored),
+            held._counts.rows,
+            scored.range,
+            scored.better,
+        )
     return _of_matrix(Estimator(held._counts, level, method), find(name))
 
 
@@ -198,5 +246,3 @@ def _of_matrix(estimator: Estimator, query: Query) -> Measured:
     estimate: Estimate = estimator.estimate(query)
     trials = estimator.share_of(query, class_index(query, estimator.counts))
     return Measured(estimate, estimator.counts.rows, query.metric.range, query.metric.better, trials)
-
-

@@ -25,11 +25,15 @@ def load(path: str | os.PathLike[str]) -> Any:
     record = saved.parse(read_bytes(path), name)
     kind = record.get("kind", "report")
     if kind in _EXPORTS:
-        raise InputError(f"{name} holds the figures of a {kind}, not counts, so read it as plain JSON. To reopen a result, save its report.")
+        raise InputError(
+            f"{name} holds the figures of a {kind}, not counts, so read it as plain JSON. To reopen a result, save its report."
+        )
     try:
         return _rebuild(record, kind, (path,) if isinstance(path, str | os.PathLike) else ())
     except (KeyError, TypeError, ValueError, IndexError, AttributeError, OverflowError) as error:
-        problem = f"{quote(error.args[0])} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        problem = (
+            f"{quote(error.args[0])} is missing" if isinstance(error, KeyError) else str(error).rstrip(".")
+        )
         raise InputError(f"{name} is damaged: {problem}. Save it again from the data.") from None
 
 
@@ -38,12 +42,16 @@ def _rebuild(record: dict[str, Any], kind: Any, inputs: tuple[Any, ...]) -> Any:
     if kind == "multilabel":
         from .multilabel import Multilabel
 
-        return Multilabel._of(_patterns=saved.read_patterns(record), _level=float(level), _lang=lang, _inputs=inputs)
+        return Multilabel._of(
+            _patterns=saved.read_patterns(record), _level=float(level), _lang=lang, _inputs=inputs
+        )
     counts = saved.read_counts(record)
     if kind == "curves":
         from .curves import Curves
 
-        return Curves._of(_counts=counts, _scores=saved.read_scores(record["scores"], counts), _lang=lang, _inputs=inputs)
+        return Curves._of(
+            _counts=counts, _scores=saved.read_scores(record["scores"], counts), _lang=lang, _inputs=inputs
+        )
     return Report._build(
         counts,
         metrics=record.get("asked", ()),

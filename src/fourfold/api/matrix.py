@@ -57,7 +57,9 @@ class ConfusionMatrix(Shown):
         from ..sources.counted import count_table
 
         given = Shared(labels=labels, positive=positive, names=names, ignore=ignore, encoding=encoding)
-        self.__dict__["_counts"] = count_table(table, rows, class_options(given), encoding=encoding, sheet=sheet)
+        self.__dict__["_counts"] = count_table(
+            table, rows, class_options(given), encoding=encoding, sheet=sheet
+        )
         self.__dict__["_inputs"] = (table,) if isinstance(table, str | PathLike) else ()
 
     @cached_property
@@ -109,7 +111,9 @@ class ConfusionMatrix(Shown):
         """The occupied cells by (truth, pred). A missing prediction is None."""
         counts, labels = self._counts, [*self._counts.labels, None]
         places = zip(counts.truth.tolist(), counts.pred.tolist(), strict=True)
-        return dict(zip(((counts.labels[t], labels[p]) for t, p in places), counts.amount.tolist(), strict=True))
+        return dict(
+            zip(((counts.labels[t], labels[p]) for t, p in places), counts.amount.tolist(), strict=True)
+        )
 
     def _cell(self, name: str) -> int | float:
         amount = getattr(self._cells.margins, name)[compute.positive_index(self._counts, name)]
@@ -151,7 +155,9 @@ class ConfusionMatrix(Shown):
     def f1(self) -> float:
         return self.metric("f1")
 
-    def metric(self, name: str, label: Any = None, *, average: str | None = None, beta: float | None = None) -> float:
+    def metric(
+        self, name: str, label: Any = None, *, average: str | None = None, beta: float | None = None
+    ) -> float:
         """Any metric by any of its names, or a formula of your own; NaN where undefined (`explain` says why).
 
         A metric of one class is for `label`, else for the positive class. "macro_f1", "f2", "recall[spam]"
@@ -162,7 +168,9 @@ class ConfusionMatrix(Shown):
     def per_class(self, name: str, *, beta: float | None = None) -> dict[Label, float]:
         """A metric for each class against the rest."""
         query = find(name, label="", beta=beta)
-        return dict(zip(self._counts.labels, compute.per_class(query, self._cells.margins).tolist(), strict=True))
+        return dict(
+            zip(self._counts.labels, compute.per_class(query, self._cells.margins).tolist(), strict=True)
+        )
 
     def interval(
         self,
@@ -200,7 +208,9 @@ class ConfusionMatrix(Shown):
 
     def with_positive(self, positive: Any) -> Self:
         """The same counts with another class as the positive one."""
-        return self._with(replace(self._counts, positive=self._counts.labels[self._counts.locate(positive, "positive=")]))
+        return self._with(
+            replace(self._counts, positive=self._counts.labels[self._counts.locate(positive, "positive=")])
+        )
 
     def merge(self, parents: Any) -> ConfusionMatrix:
         """The matrix one level up. `parents` maps classes (or their names) to parents, or is a file that does."""
@@ -214,13 +224,24 @@ class ConfusionMatrix(Shown):
 
         return held(reweight(self._counts, prevalence), self._inputs)
 
-    def report(self, *, metrics: Any = (), level: float = 0.95, method: str = "auto", lang: str | None = None) -> Report:
+    def report(
+        self, *, metrics: Any = (), level: float = 0.95, method: str = "auto", lang: str | None = None
+    ) -> Report:
         """The full report, with any further `metrics`."""
         from .report import Report
 
-        return Report._build(self._counts, metrics=metrics, level=level, method=method, lang=lang or self._lang, _inputs=self._inputs)
+        return Report._build(
+            self._counts,
+            metrics=metrics,
+            level=level,
+            method=method,
+            lang=lang or self._lang,
+            _inputs=self._inputs,
+        )
 
-    def explain(self, metric: Any = None, *, label: Any = None, positive: Any = None, lang: str | None = None) -> Explanation:
+    def explain(
+        self, metric: Any = None, *, label: Any = None, positive: Any = None, lang: str | None = None
+    ) -> Explanation:
         """The four cells in words and each metric worked out from them; or just the `metric` or metrics named."""
         from .explanation import Explanation
 
@@ -249,7 +270,9 @@ class ConfusionMatrix(Shown):
         """
         from ..render.plots.heatmap import heatmap
 
-        return heatmap(self._counts, self._voice(lang), ax, normalize=normalize, rows=rows, view=view, title=title)
+        return heatmap(
+            self._counts, self._voice(lang), ax, normalize=normalize, rows=rows, view=view, title=title
+        )
 
     def save(self, path: str | PathLike[str], *, lang: str | None = None) -> None:
         """Save the report of this matrix; see `Report.save`."""

@@ -6,7 +6,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, Self, Unpack
 
-from ..analysis.multilabel import MultilabelEstimator, MultilabelSummary, find_multilabel, label_counts, summarise_multilabel
+from ..analysis.multilabel import (
+    MultilabelEstimator,
+    MultilabelSummary,
+    find_multilabel,
+    label_counts,
+    summarise_multilabel,
+)
 from ..errors import InputError
 from ..labels import Label
 from ..patterns import Patterns, add_patterns
@@ -72,8 +78,18 @@ class Multilabel(Tables):
         """exact_match, hamming_loss, or any metric for a label or as a micro, macro, weighted or samples average."""
         return self._estimator.value(find_multilabel(name, label, average))
 
-    def interval(self, name: str, label: Any = None, *, level: float = 0.95, method: str = "auto", average: str | None = None) -> tuple[float, float]:
-        (estimate,) = MultilabelEstimator(self._patterns, level, method).estimates([find_multilabel(name, label, average)])
+    def interval(
+        self,
+        name: str,
+        label: Any = None,
+        *,
+        level: float = 0.95,
+        method: str = "auto",
+        average: str | None = None,
+    ) -> tuple[float, float]:
+        (estimate,) = MultilabelEstimator(self._patterns, level, method).estimates(
+            [find_multilabel(name, label, average)]
+        )
         return float(estimate.low), float(estimate.high)
 
     def explain(self, label: Any = None, *, lang: str | None = None) -> Explanation:
@@ -93,18 +109,28 @@ class Multilabel(Tables):
     def _figures(self, voice: Voice) -> dict[str, Any]:
         summary = self._summary
         whole = self._patterns.mass.amount.dtype
-        cells = {name.lower(): part.astype(whole).tolist() for name, part in zip(("TP", "FN", "FP", "TN"), summary.margins, strict=False)}
+        cells = {
+            name.lower(): part.astype(whole).tolist()
+            for name, part in zip(("TP", "FN", "FP", "TN"), summary.margins, strict=False)
+        }
         support = (summary.margins.TP + summary.margins.FN).astype(whole).tolist()
         classes = records.class_records(self.labels, support, summary.labels, voice)
         return {
             "metrics": records.estimate_records(summary.metrics),
-            "classes": [row | {name: values[at] for name, values in cells.items()} for at, row in enumerate(classes)],
+            "classes": [
+                row | {name: values[at] for name, values in cells.items()} for at, row in enumerate(classes)
+            ],
             "findings": records.finding_records(summary.findings, voice),
         }
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         voice = self._voice(lang)
-        return saved.header("multilabel") | saved.patterns_record(self._patterns) | {"level": self._level, "lang": voice.lang} | self._figures(voice)
+        return (
+            saved.header("multilabel")
+            | saved.patterns_record(self._patterns)
+            | {"level": self._level, "lang": voice.lang}
+            | self._figures(voice)
+        )
 
     def _names(self) -> Mapping[Label, str]:
         return self._patterns.names
@@ -121,11 +147,20 @@ class Multilabel(Tables):
         if not isinstance(other, Multilabel):
             return NotImplemented
         patterns = add_patterns([self._patterns, other._patterns])
-        return self._of(_patterns=patterns, _level=self._level, _lang=self._lang, _inputs=(*self._inputs, *other._inputs))
+        return self._of(
+            _patterns=patterns, _level=self._level, _lang=self._lang, _inputs=(*self._inputs, *other._inputs)
+        )
 
 
 def multilabel(
-    truth: Any = None, pred: Any = None, *, score: Any = None, threshold: Any = None, level: float = 0.95, lang: str = "en", **options: Unpack[Shared]
+    truth: Any = None,
+    pred: Any = None,
+    *,
+    score: Any = None,
+    threshold: Any = None,
+    level: float = 0.95,
+    lang: str = "en",
+    **options: Unpack[Shared],
 ) -> Multilabel:
     """Evaluate rows that can each have several labels, or none.
 
@@ -144,16 +179,31 @@ def multilabel(
     data, chosen = options.get("data"), class_options(options)
     if pred is not None and score is not None:
         raise InputError("Pass either pred or score=, not both.")
-    side, other = ("score", score) if score is not None or (pred is None and threshold is not None) else ("pred", pred)
-    if isinstance(data, list | tuple) and len(data) == 2 and (truth is None or other is None or options.get("id")):
-        tables = [open_table(item, encoding=options.get("encoding"), sheet=options.get("sheet")) for item in data]
+    side, other = (
+        ("score", score) if score is not None or (pred is None and threshold is not None) else ("pred", pred)
+    )
+    if (
+        isinstance(data, list | tuple)
+        and len(data) == 2
+        and (truth is None or other is None or options.get("id"))
+    ):
+        tables = [
+            open_table(item, encoding=options.get("encoding"), sheet=options.get("sheet")) for item in data
+        ]
         taken = [options.get(name) for name in ("id", "count", "weight", "cluster")]
         table, truth, other, scored = two_tables(tables, truth, other, taken, options.get("id"))
         side, options = "score" if scored else side, {**options, "data": table, "id": None}
     if truth is None or other is None:
-        raise InputError("multilabel needs truth, and pred or score=: their columns, or a file of each as data=.")
+        raise InputError(
+            "multilabel needs truth, and pred or score=: their columns, or a file of each as data=."
+        )
     refuse_reordered({"truth": truth, side: other})
     sides = layout("truth", truth, data is not None, chosen), layout(side, other, data is not None, chosen)
     bound, chosen = prepare(sides[0].roles | sides[1].roles, options)
     patterns = count_patterns(bound, *sides, chosen, threshold)
-    return Multilabel._of(_patterns=patterns, _level=check_level(level), _lang=Voice(lang).lang, _inputs=tuple(bound.table.paths))
+    return Multilabel._of(
+        _patterns=patterns,
+        _level=check_level(level),
+        _lang=Voice(lang).lang,
+        _inputs=tuple(bound.table.paths),
+    )

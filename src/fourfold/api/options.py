@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import fields
+from os import PathLike
 from typing import Any, TypedDict
 
 from ..errors import InputError, suggestion
@@ -34,11 +35,15 @@ _ELSEWHERE = {"sample_weight": "weight", "pos_label": "positive", "target_names"
 def class_options(options: Shared) -> Options:
     for name in options.keys() - Shared.__annotations__.keys():
         known = {**_ELSEWHERE, "y_pred": "pred"}
-        hint = f" Here it is called {known[name]}=." if name in known else suggestion(name, Shared.__annotations__)
+        hint = (
+            f" Here it is called {known[name]}=."
+            if name in known
+            else suggestion(name, Shared.__annotations__)
+        )
         raise TypeError(f"There is no option {name}=.{hint}")
     given: Mapping[str, Any] = options
     chosen = {field.name: given[field.name] for field in fields(Options) if given.get(field.name) is not None}
-    if isinstance(chosen.get("names"), str) or hasattr(chosen.get("names"), "__fspath__"):
+    if isinstance(chosen.get("names"), str | PathLike):
         from ..sources.mappings import read_mapping
 
         chosen["names"] = read_mapping(chosen["names"], options.get("encoding"))
@@ -59,4 +64,6 @@ def prepare(roles: Mapping[str, Any], options: Shared) -> tuple[Bound, Options]:
     chosen = class_options(options)
     given: Mapping[str, Any] = options
     roles = {**roles, **{role: given.get(role) for role in ("count", "weight", "cluster")}}
-    return bind(roles, given.get("data"), **{name: given.get(name) for name in ("encoding", "sheet", "id")}), chosen
+    return bind(
+        roles, given.get("data"), **{name: given.get(name) for name in ("encoding", "sheet", "id")}
+    ), chosen

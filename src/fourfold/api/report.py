@@ -60,11 +60,20 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     _defaulted = False
 
     @classmethod
-    def _build(cls, counts: Counts, *, metrics: Any, level: float, method: str, lang: str, **parts: Any) -> Self:
+    def _build(
+        cls, counts: Counts, *, metrics: Any, level: float, method: str, lang: str, **parts: Any
+    ) -> Self:
         require_rows(counts)
         one_of("method", method, METHODS)
         asked = tuple(as_list(metrics or ()))
-        report = cls._of(_counts=counts, _asked=asked, _level=check_level(level), _method=method, _lang=Voice(lang).lang, **parts)
+        report = cls._of(
+            _counts=counts,
+            _asked=asked,
+            _level=check_level(level),
+            _method=method,
+            _lang=Voice(lang).lang,
+            **parts,
+        )
         for name in asked:  # a misspelt name is refused now, and not when the report is first shown
             if not (report._scores and find_scored(name)) and (query := find(name)).label is not None:
                 class_index(query, counts)
@@ -72,8 +81,16 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
 
     def _state(self) -> dict[str, Any]:
         """What `_build` takes besides the counts."""
-        parts = {name: getattr(self, name) for name in ("_split", "_scores", "_samples", "_defaulted", "_inputs")}
-        return {"metrics": self._asked, "level": self._level, "method": self._method, "lang": self._lang, **parts}
+        parts = {
+            name: getattr(self, name) for name in ("_split", "_scores", "_samples", "_defaulted", "_inputs")
+        }
+        return {
+            "metrics": self._asked,
+            "level": self._level,
+            "method": self._method,
+            "lang": self._lang,
+            **parts,
+        }
 
     @cached_property
     def _score_summary(self) -> ScoreSummary | None:
@@ -86,7 +103,9 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     def _summary(self) -> Summary:
         scored = self._score_summary
         asked = [find(name) for name in self._asked if not (scored and find_scored(name))]
-        return summarise(self._counts, asked, self._level, self._method, self._split, scored.findings if scored else ())
+        return summarise(
+            self._counts, asked, self._level, self._method, self._split, scored.findings if scored else ()
+        )
 
     @property
     def matrix(self) -> ConfusionMatrix:
@@ -117,7 +136,11 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     @property
     def gaps(self) -> dict[str, Estimate]:
         """For selection rate, recall, FPR and accuracy: the highest group less the lowest."""
-        return {name: gap.size for name, gap in self._summary.groups.gaps.items()} if self._summary.groups else {}
+        return (
+            {name: gap.size for name, gap in self._summary.groups.gaps.items()}
+            if self._summary.groups
+            else {}
+        )
 
     @property
     def curves(self) -> Curves:
@@ -140,17 +163,34 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
             return self.curves.interval(name, label, **options)
         return super().interval(name, label, **options)
 
-    def report(self, *, metrics: Any = (), level: float | None = None, method: str | None = None, lang: str | None = None) -> Report:
+    def report(
+        self,
+        *,
+        metrics: Any = (),
+        level: float | None = None,
+        method: str | None = None,
+        lang: str | None = None,
+    ) -> Report:
         """The same report with other settings."""
         changes = {"metrics": metrics, "level": level, "method": method, "lang": lang}
-        return self._build(self._counts, **self._state() | {name: value for name, value in changes.items() if value})
+        return self._build(
+            self._counts, **self._state() | {name: value for name, value in changes.items() if value}
+        )
 
     def explain(self, metric: Any = None, **options: Any) -> Any:
         if self._scores and find_scored(metric):
             return self.curves.explain(metric, lang=options.get("lang"))
         return super().explain(metric, **options)
 
-    def plot(self, ax: Any = None, *, view: str = "auto", metric: str | None = None, lang: str | None = None, **style: Any) -> Any:
+    def plot(
+        self,
+        ax: Any = None,
+        *,
+        view: str = "auto",
+        metric: str | None = None,
+        lang: str | None = None,
+        **style: Any,
+    ) -> Any:
         """The heatmap. `view="groups"` draws a `metric` by group, and "roc", "pr" and their like draw curves."""
         from ..analysis.curves import KINDS
 
@@ -168,11 +208,23 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
         if self._scores and (kept := self._scores.bounded()).bits != self._scores.bits:
             return self._build(self._counts, **self._state() | {"_scores": kept}).to_dict(lang)
         voice = self._voice(lang)
-        settings = {"level": self._level, "method": self._method, "lang": voice.lang, "asked": list(self._asked)}
-        record = {**saved.header("report"), **saved.counts_record(self._counts), **settings, **self._figures(voice)}
+        settings = {
+            "level": self._level,
+            "method": self._method,
+            "lang": voice.lang,
+            "asked": list(self._asked),
+        }
+        record = {
+            **saved.header("report"),
+            **saved.counts_record(self._counts),
+            **settings,
+            **self._figures(voice),
+        }
         if self._split:
             parts = self._split.parts.values()
-            record["groups"] = [group | saved.cells_record(part) for group, part in zip(record["groups"], parts, strict=True)]
+            record["groups"] = [
+                group | saved.cells_record(part) for group, part in zip(record["groups"], parts, strict=True)
+            ]
         if self._scores:
             record |= {"default_threshold": self._defaulted, "scores": saved.scores_record(kept)}
         return record
@@ -208,11 +260,19 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     def __add__(self, other: object) -> Any:
         if not isinstance(other, Report):
             return super().__add__(other)
-        if (self._split is None) != (other._split is None) or (self._scores is None) != (other._scores is None):
-            raise InputError("Only one of these reports has groups or scores, which adding would lose. Add their .matrix.")
-        cuts = [[note for note in x._counts.notes if note.code in ("threshold", "argmax")] for x in (self, other)]
+        if (self._split is None) != (other._split is None) or (self._scores is None) != (
+            other._scores is None
+        ):
+            raise InputError(
+                "Only one of these reports has groups or scores, which adding would lose. Add their .matrix."
+            )
+        cuts = [
+            [note for note in x._counts.notes if note.code in ("threshold", "argmax")] for x in (self, other)
+        ]
         if cuts[0] != cuts[1]:
-            raise InputError("These reports made their predictions at different thresholds, so they do not add up.")
+            raise InputError(
+                "These reports made their predictions at different thresholds, so they do not add up."
+            )
         counts = add([self._counts, other._counts])
         parts = {
             "_split": self._split and other._split and add_splits([self._split, other._split], counts),

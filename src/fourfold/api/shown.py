@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ..render.document import Document
     from ..render.voice import Voice
 
+_PICTURES = (".png", ".svg", ".pdf")
+
 
 class Shown:
     """A subclass gives `_document` and `to_dict`, and may give `plot` and a richer `_page`."""
@@ -34,7 +36,11 @@ class Shown:
         self.__setattr__(name, None)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {k: v for k, v in self.__dict__.items() if not isinstance(getattr(type(self), k, None), cached_property)}
+        return {
+            k: v
+            for k, v in self.__dict__.items()
+            if not isinstance(getattr(type(self), k, None), cached_property)
+        }
 
     def _names(self) -> Mapping[Label, str]:
         return {}
@@ -82,7 +88,7 @@ class Shown:
         return document_csv(self._document(self._voice(lang)))
 
     def _writers(self) -> dict[str, Any]:
-        """For each file ending, a function from the language to text or bytes."""
+        """For each file ending, a function from the language to text; None for pictures."""
         writers = {
             ".html": self.to_html,
             ".json": self.to_json,
@@ -90,20 +96,28 @@ class Shown:
             ".txt": self.to_text,
             ".csv": self._to_csv,
         }
-        pictures = (".png", ".svg", ".pdf") if hasattr(self, "plot") else ()
-        return writers | {ending: lambda lang, ending=ending: self._picture(ending, lang) for ending in pictures}
+        return writers | dict.fromkeys(_PICTURES if hasattr(self, "plot") else ())
 
     def _picture(self, ending: str, lang: str | None, **style: Any) -> bytes:
         from ..render.plots.canvas import picture
 
         return picture(lambda: self.plot(lang=lang, **style), ending)  # type: ignore[attr-defined]
 
-    def _encoded(self, ending: str, lang: str | None) -> bytes:
+    def _encoded(self, ending: str, lang: str | None, **style: Any) -> bytes:
+        """The content of a file with this ending. `style` is for `plot`."""
         writers = self._writers()
         if ending.lower() not in writers:
             raise InputError(f"This result is saved by a name that ends in one of {listing(writers, 12)}.")
-        content = writers[ending.lower()](lang)
-        return content if isinstance(content, bytes) else (content.rstrip("\n") + "\n").encode("utf-8", "backslashreplace")
+        content = (
+            self._picture(ending.lower(), lang, **style)
+            if ending.lower() in _PICTURES
+            else writers[ending.lower()](lang)
+        )
+        return (
+            content
+            if isinstance(content, bytes)
+            else (content.rstrip("\n") + "\n").encode("utf-8", "backslashreplace")
+        )
 
     def save(self, path: str | PathLike[str], *, lang: str | None = None) -> None:
         """Write the result, whole or not at all, in the format that the ending names.

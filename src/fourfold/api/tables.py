@@ -48,7 +48,10 @@ class Tables(Shown):
         figures = self._figures(self._voice())
         parts = [("", figures["metrics"])]
         parts += [(f"/{row['label']}", row["metrics"]) for row in figures["classes"]]
-        parts += [(f"/group/{'/'.join(map(str, row['group']))}", row["metrics"]) for row in figures.get("groups", ())]
+        parts += [
+            (f"/group/{'/'.join(map(str, row['group']))}", row["metrics"])
+            for row in figures.get("groups", ())
+        ]
         return {
             f"{prefix}{name}{'' if end == 'value' else '_' + end}{where}": value
             for where, metrics in parts
@@ -61,8 +64,19 @@ class Tables(Shown):
         """One tidy table: a line for each figure."""
         figures = self._figures(self._voice(lang))
         parts = [("overall", "", None, figures["metrics"])]
-        parts += [("class", row["name"] if row["name"] != str(row["label"]) else row["label"], row["support"], row["metrics"]) for row in figures["classes"]]
-        parts += [("group", " / ".join(map(str, row["group"])), row["rows"], row["metrics"]) for row in figures.get("groups", ())]
+        parts += [
+            (
+                "class",
+                row["name"] if row["name"] != str(row["label"]) else row["label"],
+                row["support"],
+                row["metrics"],
+            )
+            for row in figures["classes"]
+        ]
+        parts += [
+            ("group", " / ".join(map(str, row["group"])), row["rows"], row["metrics"])
+            for row in figures.get("groups", ())
+        ]
         lines = [
             {"scope": scope, "name": name, "support": support, "metric": metric, **estimate}
             for scope, name, support, metrics in parts

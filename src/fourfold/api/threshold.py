@@ -59,9 +59,23 @@ class Threshold(Shown):
         ]
         return (
             saved.header("threshold")
-            | {"threshold": self.threshold, "supported": self.supported, "needed": self.needed, "requirements": requirements}
-            | {"cross_fitted": crossed and records.estimate_records({q.name: e for q, e in zip(queries, crossed, strict=True)})}
-            | {key: value for key, value in self.matrix.report(metrics=[q.name for q in queries]).to_dict(lang or self._lang).items() if key != "kind"}
+            | {
+                "threshold": self.threshold,
+                "supported": self.supported,
+                "needed": self.needed,
+                "requirements": requirements,
+            }
+            | {
+                "cross_fitted": crossed
+                and records.estimate_records({q.name: e for q, e in zip(queries, crossed, strict=True)})
+            }
+            | {
+                key: value
+                for key, value in self.matrix.report(metrics=[q.name for q in queries])
+                .to_dict(lang or self._lang)
+                .items()
+                if key != "kind"
+            }
         )
 
     def _names(self) -> Mapping[Label, str]:

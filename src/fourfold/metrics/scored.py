@@ -44,7 +44,9 @@ def average_precision(ranking: Ranking) -> float:
     """The precision at each positive row's own score, averaged over those rows; not interpolated."""
     positive = ranking.positive
     fp, tp = both(lambda side: side.at_least(positive.values), *ranking.sides, len(positive.values) > 1 << 18)
-    return float(divide(positive.weighted_sum(np.nan_to_num(divide(tp, tp + fp))), np.float64(positive.total)))
+    return float(
+        divide(positive.weighted_sum(np.nan_to_num(divide(tp, tp + fp))), np.float64(positive.total))
+    )
 
 
 def log_losses(probability: Array, happened: bool) -> Array:
@@ -64,7 +66,9 @@ def total_loss(ranking: Ranking, loss: Any) -> float:
 
 
 def mean_loss(ranking: Ranking, loss: Any) -> float:
-    return float(divide(total_loss(ranking, loss), np.float64(ranking.negative.total + ranking.positive.total)))
+    return float(
+        divide(total_loss(ranking, loss), np.float64(ranking.negative.total + ranking.positive.total))
+    )
 
 
 class Reliability(NamedTuple):
@@ -84,7 +88,9 @@ def bin_of(values: Array) -> Array:
 def reliability(ranking: Ranking) -> Reliability:
     def sums(side: Side) -> tuple[Array, Array]:
         bins, amount = bin_of(side.values), side.masses.amount
-        return np.bincount(bins, amount, CALIBRATION_BINS), np.bincount(bins, amount * side.values, CALIBRATION_BINS)
+        return np.bincount(bins, amount, CALIBRATION_BINS), np.bincount(
+            bins, amount * side.values, CALIBRATION_BINS
+        )
 
     (negatives, negative_sum), (positives, positive_sum) = map(sums, ranking.sides)
     used = np.flatnonzero(negatives + positives)

@@ -15,7 +15,7 @@ from ..labels import Label
 from ..metrics.catalogue import find
 from ..ranking import Ranking
 from .document import Chart, Line
-from .voice import Voice, number, percent
+from .voice import Voice, number
 
 _POINTS = 400
 _UNIT = [(at / 5, f"{at / 5:g}") for at in range(6)]
@@ -23,7 +23,9 @@ _DET = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95)
 _HEADLINE = {"roc": "roc_auc", "pr": "average_precision"}
 
 
-def score_chart(summary: ScoreSummary, kind: str, voice: Voice, labels: Sequence[Label] | None = None) -> Chart:
+def score_chart(
+    summary: ScoreSummary, kind: str, voice: Voice, labels: Sequence[Label] | None = None
+) -> Chart:
     rankings = {label: summary.scores.columns[label] for label in labels or summary.shown}
     if kind not in KINDS:
         return _metric_chart(rankings, kind, voice)
@@ -35,21 +37,41 @@ def score_chart(summary: ScoreSummary, kind: str, voice: Voice, labels: Sequence
         elif kind == "det":
             x, y = _probit(x), _probit(y)
         metrics = summary.classes.get(label, summary.metrics)
-        headline = f" ({voice(f'chart.{kind}_figure')} {number(metrics[_HEADLINE[kind]].value, 3)})" if kind in _HEADLINE else ""
+        headline = (
+            f" ({voice(f'chart.{kind}_figure')} {number(metrics[_HEADLINE[kind]].value, 3)})"
+            if kind in _HEADLINE
+            else ""
+        )
         lines.append(_line(voice.name(label) + headline, x, y))
     ticks = [_UNIT, _UNIT]
     first = next(iter(rankings.values()))
     guide = [0.0, 1.0]
     if kind == "det":
-        ticks = [[(float(z), percent(share)) for z, share in zip(_probit(np.array(_DET)), _DET, strict=True)]] * 2
+        ticks = [
+            [(float(z), f"{share * 100:g}%") for z, share in zip(_probit(np.array(_DET)), _DET, strict=True)]
+        ] * 2
     elif kind == "lift":
         ticks[1], guide = _ticks(0, max(max(line.y, default=1) for line in lines)), [1.0, 1.0]
     elif kind == "pr":
         guide = [first.positive.total / (first.positive.total + first.negative.total)] * 2
     if kind != "det" and (kind != "pr" or len(lines) == 1):
-        lines.append(Line(voice("chart.perfect" if kind == "reliability" else "chart.chance"), [0.0, 1.0], guide, True))
-    axes = ["chart.stated", "chart.observed"] if kind == "reliability" else [f"chart.{name}" if name.isidentifier() else "chart.lift" for name in AXES[kind]]
-    return Chart(voice(f"chart.{kind}_title"), voice(axes[0]), voice(axes[1]), lines, (ticks[0], ticks[1]), kind == "reliability", kind)
+        lines.append(
+            Line(voice("chart.perfect" if kind == "reliability" else "chart.chance"), [0.0, 1.0], guide, True)
+        )
+    axes = (
+        ["chart.stated", "chart.observed"]
+        if kind == "reliability"
+        else [f"chart.{name}" if name.isidentifier() else "chart.lift" for name in AXES[kind]]
+    )
+    return Chart(
+        voice(f"chart.{kind}_title"),
+        voice(axes[0]),
+        voice(axes[1]),
+        lines,
+        (ticks[0], ticks[1]),
+        kind == "reliability",
+        kind,
+    )
 
 
 def _line(name: str, x: Array, y: Array) -> Line:
@@ -58,7 +80,9 @@ def _line(name: str, x: Array, y: Array) -> Line:
 
 
 def _probit(shares: Array) -> Array:
-    return np.array([NormalDist().inv_cdf(x) if x == x else x for x in np.clip(shares, _DET[0], _DET[-1]).tolist()])
+    return np.array(
+        [NormalDist().inv_cdf(x) if x == x else x for x in np.clip(shares, _DET[0], _DET[-1]).tolist()]
+    )
 
 
 def _ticks(low: float, high: float) -> list[tuple[float, str]]:
@@ -66,7 +90,9 @@ def _ticks(low: float, high: float) -> list[tuple[float, str]]:
     span = high - low or 1.0
     step = next(x for x in 10 ** np.floor(np.log10(span / 5)) * np.array([1, 2, 5, 10]) if span / x <= 6)
     first = np.floor(low / step)
-    return [(float(x), f"{x:.10g}") for x in np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step]
+    return [
+        (float(x), f"{x:.10g}") for x in np.arange(first, max(np.ceil(high / step), first + 1) + 1) * step
+    ]
 
 
 def _metric_chart(rankings: dict[Label, Ranking], name: str, voice: Voice) -> Chart:
@@ -80,4 +106,6 @@ def _metric_chart(rankings: dict[Label, Ranking], name: str, voice: Voice) -> Ch
         lines.append(_line(voice.name(label), cuts.astype(float), along(query, margins_at(ranking, tp, fp))))
     x, y = ([value for line in lines for value in line[axis]] or [0.0] for axis in (1, 2))
     ticks = _ticks(min(x), max(x)), _ticks(min(0, *y), max(y))
-    return Chart(voice("chart.along", metric=query), voice("word.threshold"), voice.metric(query), lines, ticks)
+    return Chart(
+        voice("chart.along", metric=query), voice("word.threshold"), voice.metric(query), lines, ticks
+    )

@@ -36,7 +36,10 @@ class Cell(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The first `left` columns hold words, and the rest numbers. `over` spans the number columns' headers."""
+    """The first `left` columns hold words, and the rest numbers. `over` spans the number columns' headers.
+
+    Where each row is about a cell of the matrix, `cells` has its (truth, pred), so that a page can point to it.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
@@ -44,6 +47,7 @@ class Table(NamedTuple):
     left: int = 1
     over: str = ""
     sortable: bool = False
+    cells: Sequence[tuple[int, int]] = ()
 
 
 class Step(NamedTuple):

@@ -30,8 +30,7 @@ def _latex_word(word: str) -> str:
 
 
 def _mathml_word(word: str) -> str:
-    tag = "mn" if _NUMERIC.fullmatch(word) or word.startswith("{") else "mtext"
-    return f"<{tag}>{escape(word)}</{tag}>"
+    return f"<mn>{word}</mn>" if _NUMERIC.fullmatch(word) else f'<mi mathvariant="normal">{escape(word)}</mi>'
 
 
 TEXT = Notation(
@@ -96,8 +95,14 @@ def write(step: Step, notation: Notation) -> str:
                 kind, binding = type(op), _BINDING[type(op)]
                 if notation.stacked and kind is ast.Div:
                     return patterns[kind].format(inner(left, 0), inner(right, 0)), 3
-                right_needs = binding + (kind in (ast.Sub, ast.Div)) if kind is not ast.Pow else 5 * (not notation.stacked)
-                return patterns[kind].format(inner(left, binding + (kind is ast.Pow)), inner(right, right_needs)), binding
+                right_needs = (
+                    binding + (kind in (ast.Sub, ast.Div))
+                    if kind is not ast.Pow
+                    else 5 * (not notation.stacked)
+                )
+                return patterns[kind].format(
+                    inner(left, binding + (kind is ast.Pow)), inner(right, right_needs)
+                ), binding
             case ast.UnaryOp(_, operand):
                 return patterns["minus"].format(inner(operand, 3)), 0
             case ast.Call(ast.Name(name), args):
@@ -115,7 +120,9 @@ def parts(working: Working, notation: Notation) -> list[str]:
     """What stands between the equals signs, with no part said twice."""
     written = [notation.word(working.name), *(write(step, notation) for step in working.steps)]
     written.append(notation.word(working.result))
-    return [part for at, part in enumerate(written) if part not in written[at + 1 : at + 2]][not working.name :]
+    return [part for at, part in enumerate(written) if part not in written[at + 1 : at + 2]][
+        not working.name :
+    ]
 
 
 def equation(working: Working, notation: Notation) -> str:

@@ -33,7 +33,10 @@ def _block(block: Block) -> str:
         case Working():
             return f"$${formulas.equation(block, formulas.LATEX)}$$\n\n{literal(block.says)}".rstrip()
         case Table():
-            over = [f"{block.over} {title}" if at >= block.left and block.over else title for at, title in enumerate(block.header)]
+            over = [
+                f"{block.over} {title}" if at >= block.left and block.over else title
+                for at, title in enumerate(block.header)
+            ]
             header = [literal(title) for title in [*over[:-1], block.header[-1]]]
             rule = [":--" if at < block.left else "--:" for at in range(len(header))]
             rows = [[_cell(as_cell(cell)) for cell in row] for row in (*block.rows, *block.foot)]
@@ -42,5 +45,9 @@ def _block(block: Block) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    text = f"**{literal(cell.text)}**" if cell.tone in ("right", "pass", "fail") and cell.text else literal(cell.text)
+    text = (
+        f"**{literal(cell.text)}**"
+        if cell.tone in ("right", "pass", "fail") and cell.text
+        else literal(cell.text)
+    )
     return f"{text} ({literal(cell.aside)})" if cell.aside else text

@@ -25,8 +25,10 @@ def check_target(path: Any, inputs: Iterable[Any]) -> Path:
         raise InputError(f"Cannot write {shown}: its folder does not exist. Create it first.")
     for source in inputs:
         with contextlib.suppress(OSError):
-            if target.samefile(source):
-                raise InputError(f"{shown} is an input, and writing the result there would destroy it. Use another name.")
+            if os.path.samestat(target.stat(), os.stat(source)):
+                raise InputError(
+                    f"{shown} is an input, and writing the result there would destroy it. Use another name."
+                )
     return target
 
 
@@ -42,7 +44,9 @@ def write(target: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         draft.replace(real)
     except OSError as error:
-        raise InputError(f"Cannot write {quote(str(target), 200)}: {error.strerror}. Nothing was changed.") from None
+        raise InputError(
+            f"Cannot write {quote(str(target), 200)}: {error.strerror}. Nothing was changed."
+        ) from None
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()

@@ -39,16 +39,25 @@ def dumps(record: Mapping[str, Any]) -> str:
         if isinstance(value, list) and value and isinstance(value[0], dict):
             return "[\n    " + ",\n    ".join(map(line, value)) + "\n  ]"
         if isinstance(value, dict) and value and all(isinstance(item, dict) for item in value.values()):
-            return "{\n    " + ",\n    ".join(f"{line(key)}: {line(item)}" for key, item in value.items()) + "\n  }"
+            return (
+                "{\n    "
+                + ",\n    ".join(f"{line(key)}: {line(item)}" for key, item in value.items())
+                + "\n  }"
+            )
         return line(value)
 
     text = "{\n  " + ",\n  ".join(f"{line(key)}: {part(value)}" for key, value in record.items()) + "\n}"
     # JSON allows these as they are, but a terminal would act on them.
-    return re.sub("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
+    return re.sub(
+        "[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text
+    )
 
 
 def estimate_record(estimate: Iterable[Any]) -> Record:
-    return {key: x if math.isfinite(x := float(value)) else None for key, value in zip(Estimate._fields, estimate, strict=True)}
+    return {
+        key: x if math.isfinite(x := float(value)) else None
+        for key, value in zip(Estimate._fields, estimate, strict=True)
+    }
 
 
 def estimate_records(estimates: Mapping[str, Estimate]) -> Record:
@@ -56,13 +65,22 @@ def estimate_records(estimates: Mapping[str, Estimate]) -> Record:
 
 
 def finding_records(findings: Sequence[Note], voice: Voice) -> list[Record]:
-    return [{"code": note.code, "message": voice.finding(note), "facts": plain(note.facts)} for note in findings]
+    return [
+        {"code": note.code, "message": voice.finding(note), "facts": plain(note.facts)} for note in findings
+    ]
 
 
-def class_records(labels: Sequence[Any], support: Sequence[Any], metrics: Mapping[str, Estimate], voice: Voice) -> list[Record]:
+def class_records(
+    labels: Sequence[Any], support: Sequence[Any], metrics: Mapping[str, Estimate], voice: Voice
+) -> list[Record]:
     rows = {name: np.array(estimate).T.tolist() for name, estimate in metrics.items()}
     return [
-        {"label": label, "name": voice.name(label), "support": size, "metrics": {name: estimate_record(rows[name][at]) for name in rows}}
+        {
+            "label": label,
+            "name": voice.name(label),
+            "support": size,
+            "metrics": {name: estimate_record(rows[name][at]) for name in rows},
+        }
         for at, (label, size) in enumerate(zip(labels, support, strict=True))
     ]
 
@@ -78,15 +96,25 @@ def summary_record(summary: Summary, voice: Voice) -> Record:
 def group_records(summary: GroupSummary) -> tuple[list[Record], Record]:
     """Each group, and the gaps."""
     groups = [
-        {"group": list(group.key), "rows": group.rows, "too_few": group.too_few, "metrics": estimate_records(group.metrics)}
+        {
+            "group": list(group.key),
+            "rows": group.rows,
+            "too_few": group.too_few,
+            "metrics": estimate_records(group.metrics),
+        }
         for group in summary.groups
     ]
-    gaps = {name: {**estimate_record(gap.size), "lowest": list(gap.lowest), "highest": list(gap.highest)} for name, gap in summary.gaps.items()}
+    gaps = {
+        name: {**estimate_record(gap.size), "lowest": list(gap.lowest), "highest": list(gap.highest)}
+        for name, gap in summary.gaps.items()
+    }
     return groups, gaps
 
 
 def score_record(summary: ScoreSummary) -> Record:
-    classes = [{"label": label, "metrics": estimate_records(metrics)} for label, metrics in summary.classes.items()]
+    classes = [
+        {"label": label, "metrics": estimate_records(metrics)} for label, metrics in summary.classes.items()
+    ]
     return {"score_classes": classes, "binning_error": summary.binning_error}
 
 
@@ -95,13 +123,25 @@ def errors_record(counts: Counts, found: Confusions) -> Record:
     return {
         "errors": found.errors,
         "covered": plain(found.covered(sum(pair.count for pair in found.pairs))),
-        "pairs": [pair._asdict() | {"truth": labels[pair.truth], "pred": labels[pair.pred]} for pair in found.pairs],
+        "pairs": [
+            pair._asdict() | {"truth": labels[pair.truth], "pred": labels[pair.pred]} for pair in found.pairs
+        ],
         "worst": [
-            {"label": labels[weak.truth], "support": weak.support, "errors": weak.errors, "recall": weak.recall, "taken_for": labels[weak.taken_for]}
+            {
+                "label": labels[weak.truth],
+                "support": weak.support,
+                "errors": weak.errors,
+                "recall": weak.recall,
+                "taken_for": labels[weak.taken_for],
+            }
             for weak in found.worst
         ],
         "clusters": [
-            {"labels": [labels[at] for at in cluster.members], "errors": cluster.errors, "share": cluster.share}
+            {
+                "labels": [labels[at] for at in cluster.members],
+                "errors": cluster.errors,
+                "share": cluster.share,
+            }
             for cluster in found.clusters
         ],
         "names": [[label, counts.names[label]] for label in counts.labels if label in counts.names],
@@ -116,10 +156,14 @@ def columns_of(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
         for name, estimate in record.get("metrics", {}).items():
             row |= {name: estimate["value"], f"{name}_low": estimate["low"], f"{name}_high": estimate["high"]}
         rows.append(row)
-    columns = {key: [row.get(key) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)}
+    columns = {
+        key: [row.get(key) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)
+    }
     for key, values in columns.items():
         # A column has one type, so mixed labels and lists become text.
         kinds = {type(value) for value in values} - {type(None)}
         if list in kinds or (str in kinds and len(kinds) > 1):
-            columns[key] = [x if x is None else " / ".join(map(str, x)) if isinstance(x, list) else str(x) for x in values]
+            columns[key] = [
+                x if x is None else " / ".join(map(str, x)) if isinstance(x, list) else str(x) for x in values
+            ]
     return columns

@@ -45,6 +45,12 @@ def _table(table: Table) -> Iterator[list[Any]]:
     rows = [[as_cell(cell) for cell in row] for row in (*table.rows, *table.foot)]
     sizes = [3 if any(len(row[at].numbers) == 3 for row in rows) else 1 for at in range(len(table.header))]
     ends = ("", " low", " high")
-    yield [(title + end).strip() for title, size in zip(table.header, sizes, strict=True) for end in ends[:size]]
+    yield [
+        (title + end).strip() for title, size in zip(table.header, sizes, strict=True) for end in ends[:size]
+    ]
     for row in rows:
-        yield [x for cell, size in zip(row, sizes, strict=True) for x in [*(cell.numbers or [cell.text]), "", ""][:size]]
+        yield [
+            x
+            for cell, size in zip(row, sizes, strict=True)
+            for x in [*(cell.numbers or [cell.text]), "", ""][:size]
+        ]

@@ -23,7 +23,9 @@ _STYLES = {
     "inconclusive": "1;33",
 }
 # A line may break after a space or a Chinese character, but not before closing punctuation.
-_WORD = re.compile(r"[「（]*(?:[\u3400-\u9fff]|[^\s\u3000-\u303f\u3400-\u9fff\uff01-\uff1f]+|\S)[，。、；：？！」）]* *| +")
+_WORD = re.compile(
+    r"[「（]*(?:[\u3400-\u9fff]|[^\s\u3000-\u303f\u3400-\u9fff\uff01-\uff1f]+|\S)[，。、；：？！」）]* *| +"
+)
 _WIDEST_NAME = 48
 
 
@@ -61,7 +63,11 @@ class _Page:
         self.colour, self.width = colour, width
 
     def paint(self, text: str, tone: str) -> str:
-        return f"\x1b[{_STYLES[tone]}m{text}\x1b[0m" if self.colour and tone in _STYLES and text.strip() else text
+        return (
+            f"\x1b[{_STYLES[tone]}m{text}\x1b[0m"
+            if self.colour and tone in _STYLES and text.strip()
+            else text
+        )
 
     def block(self, block: Block) -> Iterator[str]:
         match block:
@@ -92,7 +98,8 @@ class _Page:
     def table(self, table: Table) -> Iterator[str]:
         body = [[as_cell(cell) for cell in row] for row in (*table.rows, *table.foot)]
         columns = [
-            self.column(title, [row[at] for row in body], at < table.left) for at, title in enumerate(table.header)
+            self.column(title, [row[at] for row in body], at < table.left)
+            for at, title in enumerate(table.header)
         ]
         if table.over:
             indent = sum(width + 2 for width, _ in columns[: table.left])

@@ -18,6 +18,7 @@ from ..counts import Counts, Note
 from ..errors import InputError, listing, quote
 from ..labels import Label
 from ..metrics.catalogue import CATALOGUE, Query, find
+from ..metrics.entry import Metric
 
 DASH = "—"
 _FOLDER = Path(__file__).with_name("locales")
@@ -33,7 +34,9 @@ def languages() -> list[str]:
 def sentences(lang: str) -> dict[str, str]:
     def flatten(table: Mapping[str, Any], prefix: str) -> Iterable[tuple[str, str]]:
         for key, value in table.items():
-            yield from flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+            yield from (
+                flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+            )
 
     return dict(flatten(tomllib.loads((_FOLDER / f"{lang}.toml").read_text("utf-8")), ""))
 
@@ -75,7 +78,7 @@ def percent(value: float) -> str:
     digits = 1
     while digits < 5 and round(value * 100, digits) in (0, 100) and abs(value - round(value)) > 1e-12:
         digits += 1
-    return f"{value:.{digits}%}".replace(".0%", "%")
+    return f"{value:.{0 if value in (0, 1) else digits}%}"
 
 
 def amount(value: float, grouped: bool = True) -> str:
@@ -89,7 +92,15 @@ def amount(value: float, grouped: bool = True) -> str:
 
 
 def p_value(value: float) -> str:
-    return DASH if math.isnan(value) else "< 0.0001" if value < 1e-4 else f"= {value:.2g}" if value < 0.01 else f"= {value:.3f}"
+    return (
+        DASH
+        if math.isnan(value)
+        else "< 0.0001"
+        if value < 1e-4
+        else f"= {value:.2g}"
+        if value < 0.01
+        else f"= {value:.3f}"
+    )
 
 
 class Voice:
@@ -105,7 +116,11 @@ class Voice:
             name, style, one, many = slot.groups()
             if one is not None:
                 return one if facts[name] == 1 else many
-            return self._fact(name, facts) if not style else (percent if style == "%" else p_value)(facts[name])
+            if name == "level":
+                return f"{facts[name] * 100:.10g}%"
+            return (
+                self._fact(name, facts) if not style else (percent if style == "%" else p_value)(facts[name])
+            )
 
         return _SLOT.sub(fill, self._sentences[key])
 
@@ -132,7 +147,9 @@ class Voice:
         if name == "metric":
             return self.metric(value)
         if name == "group":
-            return self.series([f"{by} = {self.group_value(x)}" for by, x in zip(facts["by"], value, strict=True)])
+            return self.series(
+                [f"{by} = {self.group_value(x)}" for by, x in zip(facts["by"], value, strict=True)]
+            )
         if name == "shares":
             return self.series([percent(share) for share in value[:4]], len(value))
         if value is None or isinstance(value, str):
@@ -149,7 +166,9 @@ class Voice:
     def quoted(self, label: Label | None) -> str:
         """A class inside a sentence."""
         name = self.name(label)
-        return name if label is None else self("word.quoted", text=name if len(name) <= 80 else name[:79] + "…")
+        return (
+            name if label is None else self("word.quoted", text=name if len(name) <= 80 else name[:79] + "…")
+        )
 
     def group_value(self, value: Any) -> str:
         return self("word.empty") if value is None else str(value)
@@ -175,11 +194,16 @@ class Voice:
             if top := re.fullmatch(r"top_(\d+)_accuracy", name):
                 return self("scored.top_k_accuracy.title", k=top[1])
             name = find(name)
-        query, known = name, name.metric.name in CATALOGUE
-        title = f"F{query.beta:g}" if query.beta else self(f"metric.{query.base}.title") if known else query.base
+        query = name
+        title = f"F{query.beta:g}" if query.beta else self.entry(query.metric)
         if query.average:
             title = self(f"word.{query.average}_of", title=title)
-        return title if query.label is None else self("word.of_class", title=title, name=self.name(query.label))
+        return (
+            title if query.label is None else self("word.of_class", title=title, name=self.name(query.label))
+        )
+
+    def entry(self, metric: Metric) -> str:
+        return self(f"metric.{metric.name}.title") if metric.name in CATALOGUE else metric.name
 
     def note(self, note: Note) -> str:
         return self(f"note.{note.code}", **note.facts)

@@ -48,7 +48,11 @@ def stems(names: Sequence[Any]) -> list[Any]:
     tail = re.sub(r"^[^\W_]+", "", os.path.commonprefix([name[::-1] for name in names])[::-1])
     cut = [name[len(head) : len(name) - len(tail)] for name in names]
     numbered = [re.fullmatch(r"([^\W\d_]+)(\d+)", name) for name in cut]
-    if all(numbered) and len({found[1] for found in numbered if found}) == 1 and any(x and x[2] == "0" for x in numbered):
+    if (
+        all(numbered)
+        and len({found[1] for found in numbered if found}) == 1
+        and any(x and x[2] == "0" for x in numbered)
+    ):
         return [found[2] for found in numbered if found]
     return cut if all(cut) and len(set(cut)) == len(cut) else list(names)
 
@@ -63,14 +67,22 @@ class Binding:
     """Score columns in a fixed order, which also breaks ties, and the class that each is for."""
 
     def __init__(self, names: Sequence[Any], options: Options) -> None:
-        declared = None if options.labels is None else [rules.clean(label) for label in as_list(options.labels)]
+        declared = (
+            None if options.labels is None else [rules.clean(label) for label in as_list(options.labels)]
+        )
         self.bare = all(type(name) is int for name in names) and list(names) == list(range(len(names)))
         keys: list[Any] = list(names)
         if self.bare and declared is not None:
             if len(declared) != len(names):
-                raise InputError(f"score has {len(names)} columns, but labels= names {len(declared)}. Name each column's class.")
+                raise InputError(
+                    f"score has {len(names)} columns, but labels= names {len(declared)}. Name each column's class."
+                )
             keys = declared
-        shown = {str(name): label for label, name in (options.names or {}).items()} if hasattr(options.names, "items") else {}
+        shown = (
+            {str(name): label for label, name in (options.names or {}).items()}
+            if hasattr(options.names, "items")
+            else {}
+        )
         self.namings = [
             [rules.clean(key) for key in keys],
             [spelling(key) for key in keys],

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import labels as rules
-from ..counts import Array, arrange
+from ..counts import Array, Counts, arrange
 from ..errors import InputError, listing, one_of, quote, warn
 from ..labels import Label
 from .columns import Coded
@@ -226,3 +226,15 @@ def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
             f"names= maps {listing(names)}, but the labels are {listing(labels)}. Map label to name."
         )
     return names
+
+
+def restyle(counts: Counts, options: Options) -> Counts:
+    """Counts that were saved, under another order, other names or another positive class."""
+    if options.labels is not None:
+        counts = replace(
+            counts.under(arrange(counts.labels, declare(options.labels, set(counts.labels)))), ordered=True
+        )
+    counts = replace(counts, names={**counts.names, **display_names(options.names, counts.labels)})
+    if options.positive is None:
+        return counts
+    return replace(counts, positive=counts.labels[counts.locate(options.positive, "positive=")])

@@ -37,12 +37,22 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
 
     source = table.source
     assert isinstance(source, Engine)
-    wanted = [x for x in dict.fromkeys([*names, count, weight, *table.scored.values()]) if x is not None and x is not DECIDED]
-    alias: dict[Any, Any] = {None: None, DECIDED: "decided", **{name: f"c{at}" for at, name in enumerate(wanted)}}
+    wanted = [
+        x
+        for x in dict.fromkeys([*names, count, weight, *table.scored.values()])
+        if x is not None and x is not DECIDED
+    ]
+    alias: dict[Any, Any] = {
+        None: None,
+        DECIDED: "decided",
+        **{name: f"c{at}" for at, name in enumerate(wanted)},
+    }
     frame = source.pick(wanted)
     single = all(source.schema[name] == nw.Float32 for name in table.scored.values())
     dtype = np.float32 if single else np.float64
-    frame = frame.with_columns(**{f"s{at}": nw.col(alias[name]).cast(nw.Float64) for at, name in enumerate(table.scored.values())})
+    frame = frame.with_columns(
+        **{f"s{at}": nw.col(alias[name]).cast(nw.Float64) for at, name in enumerate(table.scored.values())}
+    )
     scores = [nw.col(f"s{at}") for at in range(len(table.scored))]
     sizes = frame.select(scores[0].n_unique()).collect()
     binned = int(sizes[0, 0]) * len(scores) > limits.EXACT_SCORES // 2
@@ -53,7 +63,12 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
         return Engine(frame).read(columns, alias[count], alias[weight])
 
     def gathered(value: Any, role: str, exact: bool = False) -> Iterator[tuple[Known, Array, Batch]]:
-        keys = [alias[table.truth], "value", "decided", *([alias[table.cluster]] if table.cluster is not None else [])]
+        keys = [
+            alias[table.truth],
+            "value",
+            "decided",
+            *([alias[table.cluster]] if table.cluster is not None else []),
+        ]
         with_value = frame.with_columns(value=value)
         if binned and not exact:
             with_value = with_value.with_columns(value=_coarsen(nw.col("value")))
@@ -71,25 +86,37 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
     if not truths:
         return
     columns: dict[Label, Ranking] = {
-        at: Ranking.join([known.ranking(x.astype(dtype), at, len(scores) > 2) for known, x, _ in gathered(score, role)])
+        at: Ranking.join(
+            [known.ranking(x.astype(dtype), at, len(scores) > 2) for known, x, _ in gathered(score, role)]
+        )
         for at, (role, score) in enumerate(zip(table.scored, scores, strict=True))
     }
     found = Scores(columns)
     if table.binding:
         label = nw.col(alias[table.truth])
-        place = nw.sum_horizontal(*((label == raw).fill_null(False).cast(nw.Int32) * at for raw, at in truths.items()))
+        place = nw.sum_horizontal(
+            *((label == raw).fill_null(False).cast(nw.Int32) * at for raw, at in truths.items())
+        )
         frame = frame.with_columns(place=place)
-        frame = frame.with_columns(own=nw.sum_horizontal(*(x * (nw.col("place") == at).cast(nw.Float64) for at, x in enumerate(scores))))
+        frame = frame.with_columns(
+            own=nw.sum_horizontal(
+                *(x * (nw.col("place") == at).cast(nw.Float64) for at, x in enumerate(scores))
+            )
+        )
         own = nw.col("own")
         ahead = ((x > own) | ((x == own) & (nw.col("place") > at)) for at, x in enumerate(scores))
         frame = frame.with_columns(rank=nw.sum_horizontal(*(x.cast(nw.Float64) for x in ahead)) + 1)
 
         def side(value: Any, exact: bool = False) -> Side:
-            return Side.join([Side.of(x, known.mass, known.keys) for known, x, _ in gathered(value, "score", exact)])
+            return Side.join(
+                [Side.of(x, known.mass, known.keys) for known, x, _ in gathered(value, "score", exact)]
+            )
 
         rank = side(nw.col("rank"), exact=True)
         squared = side((nw.sum_horizontal(*(x * x for x in scores)) - 2 * own + 1).clip(0, 2))
-        off = side(((nw.sum_horizontal(*scores) - 1).abs() > sum_slack(len(scores))).cast(nw.Float64), exact=True)
+        off = side(
+            ((nw.sum_horizontal(*scores) - 1).abs() > sum_slack(len(scores))).cast(nw.Float64), exact=True
+        )
         frame = frame.with_columns(decided=(nw.col("rank") == 1).cast(nw.Int32))
         tops = [
             Ranking.of(x.astype(dtype), known.numbers(batch.columns[2], "score") == 1, known.mass, known.keys)
@@ -102,8 +129,14 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
 def _decision(table: Scoring, scores: Sequence[Any], dtype: Any) -> Any:
     if table.binding and table.threshold is None:
         k = len(scores)  # the first column that holds the top score
-        firsts = ((x == nw.col("top")).fill_null(False).cast(nw.Int32) * (k - at) for at, x in enumerate(scores))
+        firsts = (
+            (x == nw.col("top")).fill_null(False).cast(nw.Int32) * (k - at) for at, x in enumerate(scores)
+        )
         return (k - nw.max_horizontal(*firsts)).clip(0, k - 1)
     at = table.cut_column
-    above = (scores[at] >= float(dtype(0.5 if table.threshold is None else table.threshold))).fill_null(False).cast(nw.Int32)
+    above = (
+        (scores[at] >= float(dtype(0.5 if table.threshold is None else table.threshold)))
+        .fill_null(False)
+        .cast(nw.Int32)
+    )
     return 1 - above if table.binding and at == 0 else above

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -38,7 +38,11 @@ def sample(
 
     Where the prediction is a decision made from scores, `decided` has the label of each decision.
     """
-    k, place = counts.k, {spelling(x): at for at, x in enumerate(counts.labels)} | {x: at for at, x in enumerate(counts.labels)}
+    k, place = (
+        counts.k,
+        {spelling(x): at for at, x in enumerate(counts.labels)}
+        | {x: at for at, x in enumerate(counts.labels)},
+    )
     skipped = {None, *map(spelling, as_list(options.ignore))}
     other = place[decided[0]] if len(decided) == 2 else -1  # classes merged into 'not X'
     need = {truth * (k + 1) + pred: size for (truth, pred), size in wanted.items()}
@@ -49,12 +53,21 @@ def sample(
     for (truth, pred, *shown), mass, _ in read(names, bound.names.get("count"), bound.names.get("weight")):
         keys = [encode(truth), encode(pred)]
         true, said = clean_values(keys, bound.table.text)
-        rows = np.array([-1 if spelling(x) in skipped else place.get(x, place.get(spelling(x), other)) for x in true])
-        columns = [k if x is None else place[decided[x]] if decided else place.get(x, place.get(spelling(x), -1)) for x in said]
+        rows = np.array(
+            [-1 if spelling(x) in skipped else place.get(x, place.get(spelling(x), other)) for x in true]
+        )
+        columns = [
+            k if x is None else place[decided[x]] if decided else place.get(x, place.get(spelling(x), -1))
+            for x in said
+        ]
         own, answer = rows[keys[0].codes], np.array(columns)[keys[1].codes]
-        flat = np.where((own >= 0) & (answer >= 0) & (True if mass is None else mass.rows > 0), own * (k + 1) + answer, -1)
+        flat = np.where(
+            (own >= 0) & (answer >= 0) & (True if mass is None else mass.rows > 0), own * (k + 1) + answer, -1
+        )
         chosen = _firsts(flat, need)
-        for cell, *values in zip(flat[chosen].tolist(), *(_take(column, chosen) for column in shown), strict=True):
+        for cell, *values in zip(
+            flat[chosen].tolist(), *(_take(column, chosen) for column in shown), strict=True
+        ):
             found[divmod(cell, k + 1)].append(values)
         if not need:
             break
@@ -80,5 +93,14 @@ def _take(column: Column, rows: Array) -> list[Any]:
         values = column[rows].decode().tolist()
     else:
         values = [column[row] for row in rows.tolist()]
-    plain = [x.as_py() if hasattr(x, "as_py") else x.item() if isinstance(x, np.generic) else x for x in values]
-    return [x if x is None or isinstance(x, str | int) else (x if x == x else None) if isinstance(x, float) else str(x) for x in plain]
+    plain = [
+        x.as_py() if hasattr(x, "as_py") else x.item() if isinstance(x, np.generic) else x for x in values
+    ]
+    return [
+        x
+        if x is None or isinstance(x, str | int)
+        else (x if x == x else None)
+        if isinstance(x, float)
+        else str(x)
+        for x in plain
+    ]

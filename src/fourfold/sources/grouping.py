@@ -31,13 +31,20 @@ def split(columns: Sequence[Coded], rows: Array, text: bool, bins: Any) -> dict[
         )
     order = np.argsort(group.ravel(), kind="stable")
     entries = np.split(order, np.flatnonzero(np.diff(group.ravel()[order])) + 1)
-    keys = zip(*([names[code] for code in codes] for (names, _), codes in zip(levels, combinations, strict=True)), strict=True)
+    keys = zip(
+        *([names[code] for code in codes] for (names, _), codes in zip(levels, combinations, strict=True)),
+        strict=True,
+    )
     return dict(zip(keys, entries, strict=True))
 
 
 def _levels(column: Coded, rows: Array, text: bool, bins: Any) -> tuple[list[Any], Array]:
     """The names of a column's groups in order, and each entry's place among them."""
-    measured = column.values.dtype.kind in "if" and len(column.values) > 1000 and not (isinstance(bins, int) and bins == 0)
+    measured = (
+        column.values.dtype.kind in "if"
+        and len(column.values) > 1000
+        and not (isinstance(bins, int) and bins == 0)
+    )
     if measured:
         return _binned(np.append(column.values.astype(float), np.nan)[column.codes], rows, bins)
     (values,) = clean_values([column], text)
@@ -48,7 +55,9 @@ def _levels(column: Coded, rows: Array, text: bool, bins: Any) -> tuple[list[Any
         fractions = any(labels.is_fraction(value) for value in found)
         many = len(found) > (_MOST_FRACTIONS if fractions else _MOST_WHOLE) and not column.ordered
         if many if bins is None else not (isinstance(bins, int) and bins == 0):
-            return _binned(np.array([numbers.get(value) for value in values], float)[column.codes], rows, bins)
+            return _binned(
+                np.array([numbers.get(value) for value in values], float)[column.codes], rows, bins
+            )
         found = found if column.ordered else sorted(found, key=numbers.__getitem__)  # type: ignore[arg-type]
     elif not column.ordered:
         found = sorted(found, key=lambda value: (isinstance(value, str), value))
@@ -70,7 +79,9 @@ def _binned(values: Array, rows: Array, bins: Any) -> tuple[list[Any], Array]:
         # Edges are cut to what a reader can type back, but no further than keeps them apart.
         cut = ([float(f"{edge:.{digits}g}") for edge in exact] for digits in range(3, 18))
         width = np.diff(np.unique([*exact, values[known].min()])).min(initial=np.inf)
-        edges = np.unique(next(e for e in cut if np.abs(np.nan_to_num(np.array(e) - exact)).max() <= width / 50))
+        edges = np.unique(
+            next(e for e in cut if np.abs(np.nan_to_num(np.array(e) - exact)).max() <= width / 50)
+        )
         if len(edges) > 1 and edges[0] <= values[known].min():
             edges = edges[1:]
         elif edges[0] <= values[known].min() < values[known].max():
@@ -81,7 +92,9 @@ def _binned(values: Array, rows: Array, bins: Any) -> tuple[list[Any], Array]:
         except (TypeError, ValueError):
             edges = np.array([])
         if not len(edges) or np.isnan(edges).any():
-            raise InputError(f"bins= takes a number of bins (0 for none) or a list of edges, not {quote(bins)}.")
+            raise InputError(
+                f"bins= takes a number of bins (0 for none) or a list of edges, not {quote(bins)}."
+            )
     shown = [f"{edge:.15g}" for edge in edges]
     names = [f"<{shown[0]}", *(f"[{low}, {high})" for low, high in pairwise(shown)), f"≥{shown[-1]}", None]
     return names, np.where(known, edges.searchsorted(values, "right"), len(edges) + 1)

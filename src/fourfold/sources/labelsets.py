@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
-from itertools import chain
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -15,20 +13,21 @@ from ..counts import Array, Mass, Note
 from ..errors import InputError, listing, quote, warn
 from ..labels import Label
 from ..patterns import Patterns, add_patterns
-from ..ranking import in_precision
-from .binding import as_matrix, named_columns, spelling, stems
-from .classes import Options, as_list, clean_values, display_names
-from .columns import Coded, Column, Opaque, encode
+from .binding import spelling, stems
+from .classes import Options, as_list, display_names
+from .columns import encode
 from .marks import Layout, Marks, read_marks
 from .matrices import digest
-from .numbers import Place, as_numbers
 from .opening import Bound
 from .table import Table, fold
 
 
 def _labels(truth: Layout, other: Layout) -> tuple[list[Label], list[Label]]:
     """Each side's columns as labels, under whichever of their names or their stems the two sides share."""
-    ways = [[[rules.match(name, ()) for name in names] for names in (side.names, stems(side.names))] for side in (truth, other)]
+    ways = [
+        [[rules.match(name, ()) for name in names] for names in (side.names, stems(side.names))]
+        for side in (truth, other)
+    ]
     if not truth.names or not other.names:
         return ways[0][0], ways[1][0]
     for ours in ways[0]:
@@ -53,8 +52,12 @@ def thresholds_for(threshold: Any, labels: Sequence[Label]) -> list[float] | Non
             raise InputError(f"threshold= has none for {listing(lacking)}. Give one for every label.")
         threshold = [given[spelling(label)] for label in labels]
     values = as_list(threshold)
-    if len(values) not in (1, len(labels)) or not all(isinstance(x, int | float | np.number) and x == x for x in values):
-        raise InputError(f"threshold= takes one number, or one for each of the {len(labels)} labels, not {quote(threshold)}.")
+    if len(values) not in (1, len(labels)) or not all(
+        isinstance(x, int | float | np.number) and x == x for x in values
+    ):
+        raise InputError(
+            f"threshold= takes one number, or one for each of the {len(labels)} labels, not {quote(threshold)}."
+        )
     return [float(str(x)) for x in values] * (len(labels) // len(values))
 
 
@@ -73,16 +76,24 @@ def count_patterns(bound: Bound, truth: Layout, other: Layout, options: Options,
         own = read_marks(truth, labels[0], columns[: width[0]], None, table.text, place)
         given = read_marks(other, labels[1], columns[width[0] : width[1]], cuts, table.text, place)
         cluster = digest(encode(columns[-1]), table.text) if "cluster" in bound.names else None
-        parts.append(_patterns(own, given, mass or Mass(np.ones(len(columns[0]), np.int64)), cluster, options))
+        parts.append(
+            _patterns(own, given, mass or Mass(np.ones(len(columns[0]), np.int64)), cluster, options)
+        )
         if len(parts) > 16 and sum(len(part.mark) for part in parts[1:]) > len(parts[0].mark):
             parts = [add_patterns(parts)]
     if not parts or not any(part.rows for part in parts):
         raise InputError("There are no rows to evaluate.")
     present = {label for part in parts for label in part.labels}
-    declared = [rules.match(x, present) for x in as_list(options.labels)] if options.labels is not None else labels[0]
+    declared = (
+        [rules.match(x, present) for x in as_list(options.labels)]
+        if options.labels is not None
+        else labels[0]
+    )
     whole = add_patterns(parts, declared)
     if not whole.labels:
-        raise InputError("No row has any label, so there is nothing to evaluate. List the labels with labels=.")
+        raise InputError(
+            "No row has any label, so there is nothing to evaluate. List the labels with labels=."
+        )
     if "no_truth" in whole.left_out:
         warn(f"{whole.left_out['no_truth']:,} of the rows have no true label and were left out.")
     notes = list(table.notes)
@@ -90,16 +101,25 @@ def count_patterns(bound: Bound, truth: Layout, other: Layout, options: Options,
         shown = [repr(cut) for cut in cuts or [0.5]]
         same = len(set(shown)) == 1
         each = ", ".join(f"{label} {cut}" for label, cut in zip(labels[1][:12], shown, strict=False))
-        notes.append(Note("threshold", {"threshold": shown[0]}) if same else Note("thresholds", {"thresholds": each}))
+        notes.append(
+            Note("threshold", {"threshold": shown[0]}) if same else Note("thresholds", {"thresholds": each})
+        )
     left_out = {**table.left_out, **whole.left_out}
-    return replace(whole, names=display_names(options.names, whole.labels), left_out=left_out, notes=tuple(notes))
+    return replace(
+        whole, names=display_names(options.names, whole.labels), left_out=left_out, notes=tuple(notes)
+    )
 
 
 def _patterns(truth: Marks, pred: Marks, mass: Mass, cluster: Array | None, options: Options) -> Patterns:
     labels = list(dict.fromkeys([*truth.labels, *pred.labels]))
     index, size = {label: at for at, label in enumerate(labels)}, max(len(labels), 1)
-    gone = {"no_truth": np.union1d(truth.absent, truth.blank[0]), "no_prediction": np.union1d(pred.absent, pred.blank[0])}
-    if options.missing == "error" and len(gone["no_prediction"]) or (options.missing == "wrong" and len(pred.absent)):
+    gone = {
+        "no_truth": np.union1d(truth.absent, truth.blank[0]),
+        "no_prediction": np.union1d(pred.absent, pred.blank[0]),
+    }
+    if (options.missing == "error" and len(gone["no_prediction"])) or (
+        options.missing == "wrong" and len(pred.absent)
+    ):
         raise InputError(
             f"{len(gone['no_prediction']):,} of the rows have a missing prediction. Write an empty set where the "
             'answer is "no label", or leave those rows out with missing="drop".'
@@ -114,7 +134,13 @@ def _patterns(truth: Marks, pred: Marks, mass: Mass, cluster: Array | None, opti
         return (row * size + np.array([index[x] for x in side.labels], np.int64)[label]) * 4 + bit
 
     # Sorting brings together what each side says of one label on one row.
-    said = np.concatenate([coded(truth, truth.row, truth.label, 0), coded(pred, pred.row, pred.label, 1), coded(pred, *pred.blank, 2)])
+    said = np.concatenate(
+        [
+            coded(truth, truth.row, truth.label, 0),
+            coded(pred, pred.row, pred.label, 1),
+            coded(pred, *pred.blank, 2),
+        ]
+    )
     said.sort()
     starts = np.flatnonzero(np.diff(said >> 2, prepend=-1))
     bits = np.bitwise_or.reduceat((1 << (said & 3)).astype(np.uint8), starts) if len(said) else said
@@ -122,20 +148,37 @@ def _patterns(truth: Marks, pred: Marks, mass: Mass, cluster: Array | None, opti
     row, label = np.divmod(said[starts] >> 2, size)
     use = kept[row]
     pattern = (kept.cumsum() - 1)[row[use]]
-    found = Patterns(tuple(labels), pattern, (label * 4 + outcome)[use], mass.take(kept), None if cluster is None else cluster[kept], left_out=left_out)
+    found = Patterns(
+        tuple(labels),
+        pattern,
+        (label * 4 + outcome)[use],
+        mass.take(kept),
+        None if cluster is None else cluster[kept],
+        left_out=left_out,
+    )
     return found.distinct()
 
 
-def two_tables(tables: Sequence[Table], truth: Any, other: Any, taken: Iterable[Any], id: Any) -> tuple[Table, Any, Any, bool]:
+def two_tables(
+    tables: Sequence[Table], truth: Any, other: Any, taken: Iterable[Any], id: Any
+) -> tuple[Table, Any, Any, bool]:
     """A table of truth and one of answers, joined: each one's label columns, and whether the answers are scores."""
     from .guessing import holds_scores, is_id
     from .joining import join
 
     skipped = {fold(name) for name in taken if name is not None}
     sides: list[Any] = []
-    for at, (table, given) in enumerate(zip(tables, (truth, other if other is not None else truth), strict=True)):
-        names = as_list(given) if given is not None else [x for x in table.columns if fold(x) not in skipped and not is_id(x)]
+    for at, (table, given) in enumerate(
+        zip(tables, (truth, other if other is not None else truth), strict=True)
+    ):
+        names = (
+            as_list(given)
+            if given is not None
+            else [x for x in table.columns if fold(x) not in skipped and not is_id(x)]
+        )
         columns = {name: (at, table.column(name, "a label")) for name in names}
         sides.append(columns if len(columns) != 1 else next(iter(columns.values())))
-    scored = isinstance(sides[1], dict) and any(holds_scores(tables[1].peek(name)) for _, name in sides[1].values())
+    scored = isinstance(sides[1], dict) and any(
+        holds_scores(tables[1].peek(name)) for _, name in sides[1].values()
+    )
     return join(tables, id), sides[0], sides[1], scored

@@ -38,7 +38,9 @@ def read_mapping(path: Any, encoding: str | None) -> dict[Any, Any]:
     mapping: dict[Any, Any] = {}
     for key, value in ((rules.clean(key), rules.clean(value)) for key, value in pairs):
         if key is not None and value is not None and mapping.setdefault(key, value) != value:
-            raise InputError(f"{table.name} maps {quote(key)} to both {quote(mapping[key])} and {quote(value)}. Keep one.")
+            raise InputError(
+                f"{table.name} maps {quote(key)} to both {quote(mapping[key])} and {quote(value)}. Keep one."
+            )
     return mapping
 
 
@@ -48,19 +50,29 @@ def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> 
     if from_file:
         parents = {key: spelling(value) for key, value in read_mapping(parents, encoding).items()}
     if not hasattr(parents, "items"):
-        raise InputError(f"merge takes a mapping from class to parent, such as {{'oak': 'tree'}}, not {quote(parents)}.")
+        raise InputError(
+            f"merge takes a mapping from class to parent, such as {{'oak': 'tree'}}, not {quote(parents)}."
+        )
     given = {}
     for key, value in parents.items():
         # {parent: [classes]} says the same the other way round.
-        for child, parent in ((x, key) for x in value) if isinstance(value, list | tuple | set) else [(key, value)]:
+        for child, parent in (
+            ((x, key) for x in value) if isinstance(value, list | tuple | set) else [(key, value)]
+        ):
             given[spelling(child)] = rules.match(parent, ())
-    own = [given.get(spelling(label), given.get(spelling(counts.names.get(label)))) for label in counts.labels]
+    own = [
+        given.get(spelling(label), given.get(spelling(counts.names.get(label)))) for label in counts.labels
+    ]
     if all(parent is None for parent in own):
-        raise InputError(f"None of the classes ({listing(counts.labels)}) is in the mapping, which has {listing(given)}.")
+        raise InputError(
+            f"None of the classes ({listing(counts.labels)}) is in the mapping, which has {listing(given)}."
+        )
     targets = [label if parent is None else parent for label, parent in zip(counts.labels, own, strict=True)]
     labels = arrange(targets, list(dict.fromkeys(targets)) if counts.ordered else ())
     place = {label: index for index, label in enumerate(labels)}
-    kept = {label: counts.names[label] for label, parent in zip(counts.labels, own, strict=True) if parent is None and label in counts.names}
+    kept = {
+        label: counts.names[label]
+        for label, parent in zip(counts.labels, own, strict=True)
+        if parent is None and label in counts.names
+    }
     return replace(counts.regroup(labels, [place[target] for target in targets]), names=kept)
-
-

@@ -3,25 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import labels as rules
-from ..counts import Array, Mass, Note
-from ..errors import InputError, listing, quote, warn
+from ..counts import Array
+from ..errors import InputError, listing, quote
 from ..labels import Label
-from ..patterns import Patterns, add_patterns
 from ..ranking import in_precision
-from .binding import as_matrix, named_columns, spelling, stems
-from .classes import Options, as_list, clean_values, display_names
+from .binding import as_matrix, named_columns, spelling
+from .classes import Options, as_list, clean_values
 from .columns import Coded, Column, Opaque, encode
-from .matrices import digest
 from .numbers import Place, as_numbers
-from .opening import Bound
 
 _FLAGS = {0: 0, 1: 1, -1: 0, None: 2}
 
@@ -45,7 +42,13 @@ class Layout(NamedTuple):
 
     @property
     def roles(self) -> dict[str, Any]:
-        return dict(zip([f"{self.side} {name}" for name in self.names] or [f"{self.side} sets"], self.columns, strict=True))
+        return dict(
+            zip(
+                [f"{self.side} {name}" for name in self.names] or [f"{self.side} sets"],
+                self.columns,
+                strict=True,
+            )
+        )
 
 
 def layout(side: str, given: Any, has_data: bool, options: Options) -> Layout:
@@ -60,7 +63,9 @@ def layout(side: str, given: Any, has_data: bool, options: Options) -> Layout:
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
         if side == "score" or (matrix.data != 1).any():
-            raise InputError(f"A sparse {side} must hold 0 and 1 only. For scores, pass a dense array as score=.")
+            raise InputError(
+                f"A sparse {side} must hold 0 and 1 only. For scores, pass a dense array as score=."
+            )
         names = _bare_names(matrix.shape[1], options)
         return Layout(side, [], [SparseRows(matrix, names)])
     if isinstance(given, Iterable) and not hasattr(given, "__len__"):
@@ -68,12 +73,30 @@ def layout(side: str, given: Any, has_data: bool, options: Options) -> Layout:
     if isinstance(given, list | tuple) and side != "score":
         matrix = as_matrix(given)
         # Equal-length rows of 0 and 1 are indicators; any other rows list their labels.
-        if matrix is None or matrix.dtype.kind not in "iubf" or not matrix.size or (matrix.dtype.kind != "f" and matrix.max() > 1):
+        if (
+            matrix is None
+            or matrix.dtype.kind not in "iubf"
+            or not matrix.size
+            or (matrix.dtype.kind != "f" and matrix.max() > 1)
+        ):
             return Layout(side, [], [SetRows(given)])
     if (named := named_columns(given)) is None:
-        rows = given.to_pylist() if hasattr(given, "to_pylist") else given.to_list() if hasattr(given, "to_list") else given
-        if side == "score" or getattr(given, "ndim", 1) != 1 or isinstance(rows, str) or not isinstance(rows, Iterable):
-            raise InputError(f"{side} must have a column for each label{'' if side == 'score' else ', or a set of labels for each row'}.")
+        rows = (
+            given.to_pylist()
+            if hasattr(given, "to_pylist")
+            else given.to_list()
+            if hasattr(given, "to_list")
+            else given
+        )
+        if (
+            side == "score"
+            or getattr(given, "ndim", 1) != 1
+            or isinstance(rows, str)
+            or not isinstance(rows, Iterable)
+        ):
+            raise InputError(
+                f"{side} must have a column for each label{'' if side == 'score' else ', or a set of labels for each row'}."
+            )
         return layout(side, list(rows), False, options)
     bare = list(named) == list(range(len(named)))
     return Layout(side, _bare_names(len(named), options) if bare else list(named), list(named.values()))
@@ -111,7 +134,9 @@ class SparseRows(Opaque):
         return SparseRows(self.matrix[index], self.names)
 
 
-def read_marks(side: Layout, labels: Sequence[Label], columns: Sequence[Column], cuts: Any, text: bool, place: Place) -> Marks:
+def read_marks(
+    side: Layout, labels: Sequence[Label], columns: Sequence[Column], cuts: Any, text: bool, place: Place
+) -> Marks:
     if isinstance(columns[0], SparseRows):
         entries = columns[0].matrix.tocoo()
         names = [rules.match(name, ()) for name in columns[0].names]
@@ -120,7 +145,9 @@ def read_marks(side: Layout, labels: Sequence[Label], columns: Sequence[Column],
         return _from_sets(columns[0], text)
     flags = np.array(
         [
-            _decide(column, role, cuts and cuts[at], place) if side.side == "score" else _flags(column, role, place)
+            _decide(column, role, cuts and cuts[at], place)
+            if side.side == "score"
+            else _flags(column, role, place)
             for at, (role, column) in enumerate(zip(side.roles, columns, strict=True))
         ]
     )
@@ -131,7 +158,13 @@ def read_marks(side: Layout, labels: Sequence[Label], columns: Sequence[Column],
 
 def _flags(column: Column, role: str, place: Place) -> Array:
     """0, 1, or 2 for an empty cell."""
-    if isinstance(column, np.ndarray) and column.dtype.kind in "iub" and len(column) and column.min() >= 0 and column.max() <= 1:
+    if (
+        isinstance(column, np.ndarray)
+        and column.dtype.kind in "iub"
+        and len(column)
+        and column.min() >= 0
+        and column.max() <= 1
+    ):
         return column.astype(np.uint8)
     coded = encode(column)
     values = [spelling(value) for value in (*coded.values.tolist(), None)]
@@ -148,9 +181,13 @@ def _flags(column: Column, role: str, place: Place) -> Array:
 def _decide(column: Column, role: str, cut: float | None, place: Place) -> Array:
     scores = as_numbers(column, role, place)
     if not np.isfinite(scores).all():
-        raise InputError(f"{role} must be finite, but {place(int(np.isfinite(scores).argmin()))} is not. Fix or drop that row.")
+        raise InputError(
+            f"{role} must be finite, but {place(int(np.isfinite(scores).argmin()))} is not. Fix or drop that row."
+        )
     if cut is None and len(scores) and (scores.min() < 0 or scores.max() > 1):
-        raise InputError(f"{role} is not a probability, so 0.5 would be arbitrary. Pass threshold= (0 for logits).")
+        raise InputError(
+            f"{role} is not a probability, so 0.5 would be arbitrary. Pass threshold= (0 for logits)."
+        )
     return (scores >= in_precision(0.5 if cut is None else cut, scores)).view(np.uint8)
 
 
@@ -158,7 +195,13 @@ def _from_sets(column: Column, text: bool) -> Marks:
     if isinstance(column, SetRows):
         rows = column.rows
     else:
-        rows = column.decode() if isinstance(column, Coded) else column.to_pylist() if hasattr(column, "to_pylist") else column
+        rows = (
+            column.decode()
+            if isinstance(column, Coded)
+            else column.to_pylist()
+            if hasattr(column, "to_pylist")
+            else column
+        )
     spelt = any(isinstance(row, str) for row in rows)
     sets = [row if type(row) in (set, list, tuple) else _as_set(row, text) for row in rows]
     absent = np.array([at for at, row in enumerate(sets) if row is None], np.int64)
@@ -179,10 +222,10 @@ def _as_set(row: Any, text: bool) -> Any:
         inner = row.strip()
         if inner[:1] + inner[-1:] in ("[]", "{}", "()") or inner == "set()":
             inner = inner.removeprefix("set")[1:-1]
-            return [a or b for a, b in re.findall(r"'([^']*)'|\"([^\"]*)\"", inner)] or re.split(r"[,;|]" if re.search("[,;|]", inner) else " ", inner)
+            return [a or b for a, b in re.findall(r"'([^']*)'|\"([^\"]*)\"", inner)] or re.split(
+                r"[,;|]" if re.search("[,;|]", inner) else " ", inner
+            )
         return re.split(r"[;|,，、；]", inner)
     if isinstance(row, Set | Sequence) or getattr(row, "ndim", 0):
         return as_list(row)
     return [row] if rules.clean(row) is not None else [] if text else None
-
-

@@ -33,7 +33,9 @@ def line_up(tables: Sequence[Table], truth: Any, answer: Any, id: Any) -> Lineup
     answers = [guess(table, "pred") if answer is None else table.find(answer) for table in tables]
     if all(name is None for name in truths):
         raise not_found(tables[0], ["truth"])
-    lead = min((at for at, name in enumerate(truths) if name is not None), key=lambda at: answers[at] is not None)
+    lead = min(
+        (at for at, name in enumerate(truths) if name is not None), key=lambda at: answers[at] is not None
+    )
     order = [lead, *(at for at in range(len(tables)) if at != lead)]
     if lacking := [at for at in order[1:] if answers[at] is None]:
         raise not_found(tables[lacking[0]], ["pred"])
@@ -48,7 +50,11 @@ def line_up(tables: Sequence[Table], truth: Any, answer: Any, id: Any) -> Lineup
         if given is None:
             table.notes.append(Note("column_taken", {"role": role, "column": found}))
     models = {name: (order.index(at), answers[at]) for name, at in zip(names, chosen, strict=True)}
-    others = [(order.index(at), truths[at]) for at in order[1:] if truths[at] is not None and truths[at] != answers[at]]
+    others = [
+        (order.index(at), truths[at])
+        for at in order[1:]
+        if truths[at] is not None and truths[at] != answers[at]
+    ]
     return Lineup(table, (0, truths[lead]), models, others)
 
 
@@ -79,5 +85,9 @@ class Numeric(Table):
     def read(self, names: Sequence[Any], count: Any = None, weight: Any = None) -> Iterator[Batch]:
         for columns, mass, place in self.source.read(names, count, weight):
             pairs = zip(names, columns, strict=True)
-            yield Batch([as_numbers(x, "score", place) if name in self.numeric else x for name, x in pairs], mass, place)
+            yield Batch(
+                [as_numbers(x, "score", place) if name in self.numeric else x for name, x in pairs],
+                mass,
+                place,
+            )
         self.notes, self.left_out = self.source.notes, self.source.left_out

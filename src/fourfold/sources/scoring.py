@@ -38,7 +38,11 @@ def score_roles(score: Any, truth: Any, data: Any) -> tuple[dict[str, Any], list
     elif isinstance(score, Mapping):
         columns = dict(score)
     else:
-        columns = {name: name for name in score} if isinstance(score, list | tuple) or hasattr(score, "tolist") else None
+        columns = (
+            {name: name for name in score}
+            if isinstance(score, list | tuple) or hasattr(score, "tolist")
+            else None
+        )
     if columns is None or len(columns) == 1:
         return {"score": score if columns is None else next(iter(columns.values()))}, []
     if not columns:
@@ -61,11 +65,18 @@ class Known(NamedTuple):
         if len(kept) and not np.isfinite([kept.min(), kept.max()]).all():
             row = int(np.arange(len(values))[self.kept][np.isfinite(kept).argmin()])
             found = "no value (NaN)" if np.isnan(values[row]) else values[row]
-            raise InputError(f"{role} must be finite, but {self.place(row)} has {found}. Fix or drop that row.")
+            raise InputError(
+                f"{role} must be finite, but {self.place(row)} has {found}. Fix or drop that row."
+            )
         return kept
 
     def ranking(self, values: Array, position: int, classes: bool = False) -> Ranking:
-        ranking = Ranking.of(values, self.own == position, self.mass, {**self.keys, "class": self.own} if classes else self.keys)
+        ranking = Ranking.of(
+            values,
+            self.own == position,
+            self.mass,
+            {**self.keys, "class": self.own} if classes else self.keys,
+        )
         own_keys = {name: key for name, key in ranking.positive.keys.items() if name != "class"}
         return replace(ranking, positive=replace(ranking.positive, keys=own_keys))
 
@@ -98,8 +109,13 @@ class Scoring(Table):
         (values,) = clean_values([coded], self.text)
         gone = {None, *ignored_labels(self.options, values)}
         codes = coded.codes if mass is None else np.where(mass.rows > 0, coded.codes, len(coded.values))
-        used = np.ones(len(values), bool) if not self.binding else np.bincount(codes, minlength=len(values)) > 0
-        places = [-2 if x in gone or not use else -1 if isinstance(x, float) else self.position(x) for x, use in zip(values, used, strict=True)]
+        used = (
+            np.ones(len(values), bool) if not self.binding else np.bincount(codes, minlength=len(values)) > 0
+        )
+        places = [
+            -2 if x in gone or not use else -1 if isinstance(x, float) else self.position(x)
+            for x, use in zip(values, used, strict=True)
+        ]
         own = np.array(places, np.int8 if len(self.scored) < 128 else np.int32).take(codes)
         kept = slice(None) if not len(own) or own.min() > -2 else np.flatnonzero(own > -2)
         keys = {} if cluster is None else {"cluster": digest(encode(cluster)[kept], self.text)}
@@ -119,7 +135,9 @@ class Scoring(Table):
             held = dict(zip(others, columns, strict=False))
             held[self.truth] = encode(held[self.truth])
             known = self.known(held[self.truth], held.get(self.cluster), mass, place)
-            values = [known.numbers(x, role) for role, x in zip(self.scored, columns[len(others) :], strict=True)]
+            values = [
+                known.numbers(x, role) for role, x in zip(self.scored, columns[len(others) :], strict=True)
+            ]
             if any(name is DECIDED for name in names):
                 decision = np.zeros(len(columns[0]), np.int32 if self.binding else np.uint8)
                 decision[known.kept] = self._decide(values)
@@ -129,7 +147,11 @@ class Scoring(Table):
                 gathered.append((known, values))
                 pending += len(known.own) * len(values)
             if pending > limits.EXACT_SCORES and not in_memory:
-                self.parts, pending, gathered = [Scores.join([*self.parts, self._scores(gathered)]).bounded()], 0, []
+                self.parts, pending, gathered = (
+                    [Scores.join([*self.parts, self._scores(gathered)]).bounded()],
+                    0,
+                    [],
+                )
         if gathered:
             last = self._scores(gathered)
             self.parts = [Scores.join([*self.parts, last]).bounded() if self.parts else last]
@@ -148,9 +170,13 @@ class Scoring(Table):
         if not self.binding:
             return 0
         if len(self.scored) > 2:
-            raise InputError("threshold= applies to one class's score. Pass that column as score=, with positive=.")
+            raise InputError(
+                "threshold= applies to one class's score. Pass that column as score=, with positive=."
+            )
         if self.options.positive is None and not rules.binary_pair(self.binding.namings[-1]):
-            raise InputError("threshold= applies to the positive class's score, and that is never guessed. Pass positive=.")
+            raise InputError(
+                "threshold= applies to the positive class's score, and that is never guessed. Pass positive=."
+            )
         return self.binding.position(1 if self.options.positive is None else spelling(self.options.positive))
 
     def _scores(self, gathered: Sequence[tuple[Known, Sequence[Array]]]) -> Scores:
@@ -162,7 +188,9 @@ class Scoring(Table):
             keys={name: np.concatenate([part.keys[name] for part in parts]) for name in parts[0].keys},
         )
         values = [np.concatenate(column) for column in zip(*(values for _, values in gathered), strict=True)]
-        columns: dict[Label, Ranking] = {at: known.ranking(x, at, len(values) > 2) for at, x in enumerate(values)}
+        columns: dict[Label, Ranking] = {
+            at: known.ranking(x, at, len(values) > 2) for at, x in enumerate(values)
+        }
         if not self.binding:
             return Scores(columns)
         matrix, rows = np.array(values), np.arange(len(known.own))
@@ -200,7 +228,9 @@ def count_scored(
 
     The third part is the label that each decision stands for.
     """
-    if threshold is not None and (not isinstance(threshold, int | float | np.number) or threshold != threshold):
+    if threshold is not None and (
+        not isinstance(threshold, int | float | np.number) or threshold != threshold
+    ):
         raise InputError(f"threshold= takes a number, not {quote(threshold)}.")
     table = Scoring(bound, names, options, threshold)
     given = "pred" in bound.names
@@ -218,7 +248,9 @@ def count_scored(
         known = [*(label for label in classes.labels if classes.ordered and label not in true), *true]
         columns = table.binding.classes(known)
         if len({table.position(label) for label in true}) < len(true):
-            raise InputError(f"Two of the classes {listing(true)} share one score column. Merge them, or give each its own.")
+            raise InputError(
+                f"Two of the classes {listing(true)} share one score column. Merge them, or give each its own."
+            )
         labels = arrange([*classes.labels, *columns], classes.labels if classes.ordered else ())
         classes, decided = _relabel(classes, labels, [labels.index(x) for x in classes.labels]), columns
     else:
@@ -231,7 +263,11 @@ def count_scored(
     place = np.array([classes.labels.index(label) for label in decided])
     classes = classes._replace(sides=[classes.sides[0], place[decisions.values.astype(int)[decisions.codes]]])
     cut = 0.5 if threshold is None else float(str(threshold))
-    note = Note("argmax", {}) if table.binding and threshold is None else Note("threshold", {"threshold": repr(cut)})
+    note = (
+        Note("argmax", {})
+        if table.binding and threshold is None
+        else Note("threshold", {"threshold": repr(cut)})
+    )
     return joint._replace(classes=classes, notes=(*joint.notes, note)), scores, decided
 
 
@@ -251,7 +287,10 @@ def _two_classes(classes: Classes, true: Sequence[Label], keep: bool) -> tuple[C
     positive = classes.positive if classes.positive is not None else pair[1]  # type: ignore[index]
     others = [label for label in classes.labels if label != positive]
     if keep or len(others) == 1:
-        return classes._replace(positive=positive), [*others[:1], positive] if others else [positive, positive]
+        return classes._replace(positive=positive), [*others[:1], positive] if others else [
+            positive,
+            positive,
+        ]
     rest = f"not {classes.names.get(positive, positive)}"
     merged = _relabel(classes, (rest, positive), [int(label == positive) for label in classes.labels])
     return merged._replace(positive=positive, ordered=False), [rest, positive]

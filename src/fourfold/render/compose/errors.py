@@ -13,7 +13,9 @@ from .matrix import account, count_cell, pairs_table
 
 
 def errors_document(counts: Counts, found: Confusions, voice: Voice) -> Document:
-    return Document(voice("title.errors"), [Text(account(counts, voice)), *error_blocks(counts, found, voice)])
+    return Document(
+        voice("title.errors"), [Text(account(counts, voice)), *error_blocks(counts, found, voice)]
+    )
 
 
 def error_blocks(counts: Counts, found: Confusions, voice: Voice, worst: bool = True) -> Iterator[Block]:
@@ -44,7 +46,10 @@ def error_blocks(counts: Counts, found: Confusions, voice: Voice, worst: bool = 
         yield cover("worst", [weak.errors for weak in found.worst])
     if found.clusters:
         yield Heading(voice("errors.clusters"))
-        names = [voice.series([voice.class_name(counts, at) for at in cluster.members]) for cluster in found.clusters]
+        names = [
+            voice.series([voice.class_name(counts, at) for at in cluster.members])
+            for cluster in found.clusters
+        ]
         yield Points(
             [
                 voice("errors.cluster", members=members, errors=amount(cluster.errors), share=cluster.share)
@@ -54,9 +59,14 @@ def error_blocks(counts: Counts, found: Confusions, voice: Voice, worst: bool = 
         yield cover("clusters", [cluster.errors for cluster in found.clusters])
 
 
-def rows_document(cell: Sequence[Any], total: int, rows: Sequence[Mapping[str, Any]], voice: Voice) -> Document:
+def rows_document(
+    cell: Sequence[Any], total: int, rows: Sequence[Mapping[str, Any]], voice: Voice
+) -> Document:
     blocks: list[Block] = [Text(voice("errors.rows_shown", shown=len(rows), rows=total))]
     if rows:
-        body = [[Cell("" if value is None else str(value), tone="prose") for value in row.values()] for row in rows]
+        body = [
+            [Cell("" if value is None else str(value), tone="prose") for value in row.values()]
+            for row in rows
+        ]
         blocks.append(Table(list(rows[0]), body, left=len(rows[0])))
     return Document(voice("errors.rows", label=cell[0], other=cell[1]), blocks)

@@ -20,7 +20,7 @@ from .matrix import MOST_CLASSES, account, count_cell, matrix_table
 
 FOUR = ("TP", "FN", "FP", "TN")
 _WORKED = ("accuracy", "precision", "recall", "specificity", "f1")
-_HARMONIC = "2 * precision * recall / (precision + recall)"
+HARMONIC = "2 * precision * recall / (precision + recall)"
 
 
 def explanation_document(counts: Counts, queries: Sequence[Query], voice: Voice) -> Document:
@@ -37,13 +37,17 @@ def explanation_document(counts: Counts, queries: Sequence[Query], voice: Voice)
     return Document(voice("title.explanation"), blocks)
 
 
+def cell_facts(margins: Margins) -> dict[str, str]:
+    """One class's cells and their sums: the positives (P), those predicted so (PP), and the negatives."""
+    tp, fn, fp, tn, un = map(float, margins)
+    sums = {"P": tp + fn, "PP": tp + fp, "NEG": fp + tn + un}
+    return {name: amount(float(value)) for name, value in (margins._asdict() | sums).items()}
+
+
 def class_facts(counts: Counts, margins: Margins, index: int, voice: Voice) -> dict[str, Any]:
     """What sentences about one class may say."""
     rest = voice.quoted(counts.labels[1 - index]) if counts.k == 2 else voice("word.another_class")
-    tp, fn, fp, tn, un = map(float, margins)
-    sums = {"P": tp + fn, "PP": tp + fp, "NEG": fp + tn + un, "PN": tn + fn, "N": tp + fn + fp + tn + un}
-    shown = {name: amount(value) for name, value in {**dict(zip(Margins._fields, (tp, fn, fp, tn, un), strict=True)), **sums}.items()}
-    return {**shown, "label": counts.labels[index], "rest": rest}
+    return {**cell_facts(margins), "label": counts.labels[index], "rest": rest}
 
 
 def _one_metric(query: Query, counts: Counts, cells: Cells, voice: Voice) -> Iterator[Block]:
@@ -63,36 +67,63 @@ def _one_metric(query: Query, counts: Counts, cells: Cells, voice: Voice) -> Ite
     yield from workings(derivation, facts, voice, counts)
 
 
-def workings(derivation: Derivation, facts: Mapping[str, Any], voice: Voice, counts: Counts) -> Iterator[Block]:
+def workings(
+    derivation: Derivation, facts: Mapping[str, Any], voice: Voice, counts: Counts
+) -> Iterator[Block]:
     """The metrics that the formula names, then the formula, then the quantities in it that need a word."""
     for part in derivation.parts:
         yield from workings(part, facts, voice, counts)
     yield working(derivation, facts, voice, counts)
-    if derivation.query.metric.name == "f1" and derivation.margins is not None and not derivation.query.average:
-        harmonic = of_class(find(_HARMONIC), derivation.margins)
+    if (
+        derivation.query.metric.name == "f1"
+        and derivation.margins is not None
+        and not derivation.query.average
+    ):
+        harmonic = of_class(find(HARMONIC), derivation.margins)
         if not np.isnan(harmonic.value):
             yield working(harmonic, facts, voice, counts)._replace(name="F1", says=voice("explain.harmonic"))
-    terms = [name for name in formula.names(derivation.tree) if voice.has(f"quantity.{name}") and name not in FOUR]
+    terms = [
+        name for name in formula.names(derivation.tree) if voice.has(f"quantity.{name}") and name not in FOUR
+    ]
     if terms and derivation.query.average in (None, "micro"):
-        yield Points([voice("explain.term", name=name.replace("_", " "), meaning=voice(f"quantity.{name}")) for name in terms])
+        yield Points(
+            [
+                voice("explain.term", name=name.replace("_", " "), meaning=voice(f"quantity.{name}"))
+                for name in terms
+            ]
+        )
 
 
 def working(derivation: Derivation, facts: Mapping[str, Any], voice: Voice, counts: Counts) -> Working:
     query, averaged = derivation.query, derivation.query.average in ("macro", "weighted")
-    words = {name: _word(name, query, counts, voice) if averaged else term_word(name, voice) for name in derivation.values}
-    whole = {name for name in words if (name[0] in "nNK" if averaged else name.upper() in (*Margins._fields, "N"))}
-    numbers = {name: amount(x, False) if name in whole or x == round(np.nan_to_num(x)) else number(x, 6) for name, x in derivation.values.items()}
+    words = {
+        name: _word(name, query, counts, voice) if averaged else term_word(name, voice)
+        for name in derivation.values
+    }
+    whole = {
+        name for name in words if (name[0] in "nNK" if averaged else name.upper() in (*Margins._fields, "N"))
+    }
+    numbers = {
+        name: amount(x, False) if name in whole or x == round(np.nan_to_num(x)) else number(x, 6)
+        for name, x in derivation.values.items()
+    }
     own = query.metric.name not in CATALOGUE and not query.average
     undefined = np.isnan(derivation.value)
     result = voice("word.undefined") if undefined else number(derivation.value)
-    says = _reason(derivation, words, voice) if undefined else _says(derivation, facts, voice)
+    says = undefined_reason(derivation, voice) if undefined else _says(derivation, facts, voice)
     steps = [Step(derivation.tree, words), Step(derivation.tree, numbers)]
     return Working("" if own else voice.metric(query), steps, result, says)
 
 
 def term_word(name: str, voice: Voice) -> str:
     meaning = term(name)
-    return voice.metric(meaning) if isinstance(meaning, Query) else "β" if name == "beta" else meaning.replace("_", " ")
+    return (
+        voice.metric(meaning)
+        if isinstance(meaning, Query)
+        else "β"
+        if name == "beta"
+        else meaning.replace("_", " ")
+    )
 
 
 def _word(name: str, query: Query, counts: Counts, voice: Voice) -> str:
@@ -102,7 +133,9 @@ def _word(name: str, query: Query, counts: Counts, voice: Voice) -> str:
         return voice(f"explain.{query.average}_total", title=title)
     if name in ("N", "K"):
         return name
-    return voice("word.of_class", title=title if name[0] == "c" else "n", name=voice.class_name(counts, int(name[1:])))
+    return voice(
+        "word.of_class", title=title if name[0] == "c" else "n", name=voice.class_name(counts, int(name[1:]))
+    )
 
 
 def _says(derivation: Derivation, facts: Mapping[str, Any], voice: Voice) -> str:
@@ -115,10 +148,11 @@ def _says(derivation: Derivation, facts: Mapping[str, Any], voice: Voice) -> str
     return voice(f"metric.{query.metric.name}.says", **facts, **shown)
 
 
-def _reason(derivation: Derivation, words: Mapping[str, str], voice: Voice) -> str:
-    if derivation.zero is None:
+def undefined_reason(derivation: Derivation, voice: Voice) -> str:
+    if derivation.zero is None or derivation.query.average in ("macro", "weighted"):
         return voice("explain.undefined_part")
-    names = {name.upper() for name in formula.names(derivation.zero)} - {"UN"}
+    words = {name: term_word(name, voice) for name in formula.names(derivation.zero)}
+    names = {name.upper() for name in words} - {"UN"}
     cause = f"explain.no_{'_'.join(sorted(names))}"
     zero = formulas.write(Step(derivation.zero, words), formulas.TEXT)
     return voice.join([voice("explain.undefined", zero=zero), voice(cause) if voice.has(cause) else ""])
@@ -131,7 +165,18 @@ def _lesson(counts: Counts, cells: Cells, positive: int, voice: Voice) -> Iterat
     if counts.k != 2:
         yield Text(voice("explain.against_rest", **facts))
     yield _two_by_two(counts, positive, voice, "truth")
-    yield Points([voice(f"explain.{name}", **facts) for name in (*FOUR, *(["UN"] if margins.UN else []))])
+    yield Points(
+        [
+            voice(
+                "explain.cell",
+                name=name,
+                title=voice(f"word.{name}"),
+                count=facts[name],
+                says=voice(f"explain.{name}", **facts),
+            )
+            for name in (*FOUR, *(["UN"] if margins.UN else []))
+        ]
+    )
     if (blank := float(cells.columns[-1] - margins.UN)) > 0:
         yield Text(voice("explain.blank_positives", rows=amount(blank)))
     yield Heading(voice("explain.metrics"))
@@ -146,7 +191,9 @@ def _lesson(counts: Counts, cells: Cells, positive: int, voice: Voice) -> Iterat
     else:
         yield Heading(voice("explain.others"))
         yield Text(voice("explain.others_says"))
-        yield _by_class(counts, cells, [positive, *(at for at in range(counts.k) if at != positive)][:MOST_CLASSES], voice)
+        yield _by_class(
+            counts, cells, [positive, *(at for at in range(counts.k) if at != positive)][:MOST_CLASSES], voice
+        )
     yield from _turned(_two_by_two(counts, positive, voice, "pred"), voice)
 
 
@@ -154,7 +201,11 @@ def _overview(counts: Counts, cells: Cells, voice: Voice) -> Iterator[Block]:
     if counts.k <= MOST_CLASSES:
         yield matrix_table(counts, voice)
     for name in ("accuracy", "macro_f1"):
-        whole = replace(find(name), metric=replace(CATALOGUE[name], formula=None)) if name in CATALOGUE else find(name)
+        whole = (
+            replace(find(name), metric=replace(CATALOGUE[name], formula=None))
+            if name in CATALOGUE
+            else find(name)
+        )
         yield from workings(derive(whole, counts, cells, None), {}, voice, counts)
     yield Heading(voice("explain.each"))
     yield Text(voice.join([voice("explain.others_says"), voice("explain.choose")]))
@@ -182,5 +233,7 @@ def _by_class(counts: Counts, cells: Cells, indexes: Sequence[int], voice: Voice
         margins = cells.margins.take(index)
         values = [of_class(query, margins).value for query in queries]
         four = (count_cell(float(part)) for part in margins[:4])
-        rows.append([voice.class_name(counts, index), *four, *(Cell(number(x), numbers=(x,)) for x in values)])
+        rows.append(
+            [voice.class_name(counts, index), *four, *(Cell(number(x), numbers=(x,)) for x in values)]
+        )
     return Table([voice("word.positive"), *FOUR, *map(voice.metric, queries)], rows)

@@ -36,17 +36,37 @@ def reason(outcome: Outcome, verdicts: Verdicts, voice: Voice) -> str:
     if math.isnan(estimate.value):
         return voice("gate.undefined", requirement=requirement.text)
     show = signed if requirement.relative else number
-    facts = {"requirement": requirement.text, "value": show(estimate.value), "low": show(estimate.low), "high": show(estimate.high)}
-    parts = [voice("gate.change" if requirement.relative else "gate.value", **facts, baseline=outcome.baseline)]
+    facts = {
+        "requirement": requirement.text,
+        "value": show(estimate.value),
+        "low": show(estimate.low),
+        "high": show(estimate.high),
+    }
+    parts = [
+        voice("gate.change" if requirement.relative else "gate.value", **facts, baseline=outcome.baseline)
+    ]
     if verdicts.point or math.isnan(estimate.low):
         return parts[0]
     if outcome.status != "inconclusive":
         rising = requirement.at_least == (outcome.status == "pass")
-        return voice.join([*parts, voice("gate.at_least" if rising else "gate.at_most", **facts, level=verdicts.level)])
+        return voice.join(
+            [*parts, voice("gate.at_least" if rising else "gate.at_most", **facts, level=verdicts.level)]
+        )
     parts.append(voice("gate.between", **facts))
     if outcome.needed and not find_scored(requirement.metric) and isinstance(verdicts.held, Counts):
-        parts.append(voice("gate.needed", needed=outcome.needed, counted=outcome.counted, kind=looked_at(requirement.metric, voice)))
-    parts.append(voice("gate.more_rows", rows=_rounded(outcome.more_rows)) if outcome.more_rows else voice("gate.too_close"))
+        parts.append(
+            voice(
+                "gate.needed",
+                needed=outcome.needed,
+                counted=outcome.counted,
+                kind=looked_at(requirement.metric, voice),
+            )
+        )
+    parts.append(
+        voice("gate.more_rows", rows=_rounded(outcome.more_rows))
+        if outcome.more_rows
+        else voice("gate.too_close")
+    )
     return voice.join([*parts, voice("gate.unpaired") if requirement.relative else ""])
 
 
@@ -58,17 +78,37 @@ def gate_document(verdicts: Verdicts, voice: Voice) -> Document:
     for outcome in outcomes:
         value, low, high = map(float, outcome.estimate)
         relative = outcome.requirement.relative
-        shown = Cell((signed if relative else number)(value), voice.span(low, high, relative), "change" * relative, (value, low, high))
-        rows.append([Cell(voice(f"gate.{outcome.status}"), tone=outcome.status), Cell(outcome.requirement.text, tone="prose"), shown])
+        shown = Cell(
+            (signed if relative else number)(value),
+            voice.span(low, high, relative),
+            "change" * relative,
+            (value, low, high),
+        )
+        rows.append(
+            [
+                Cell(voice(f"gate.{outcome.status}"), tone=outcome.status),
+                Cell(outcome.requirement.text, tone="prose"),
+                shown,
+            ]
+        )
     blocks: list[Block] = [
         Text(voice(f"gate.all_{status}", some=len(chosen), total=len(outcomes)), status),
         Table([voice("gate.status"), voice("gate.requirement"), voice("gate.measured")], rows, left=2),
-        Text(voice("gate.by_point") if verdicts.point else voice("gate.by_bound", level=verdicts.level), "quiet"),
+        Text(
+            voice("gate.by_point") if verdicts.point else voice("gate.by_bound", level=verdicts.level),
+            "quiet",
+        ),
     ]
     points = [reason(outcome, verdicts, voice) for outcome in outcomes if outcome.status != "pass"][:20]
     if points := [*points, *map(voice.note, verdicts.notes)]:
         blocks.append(Points(points))
-    about = account(held, voice) if isinstance(held, Counts) else voice.join([voice("multilabel.rows", rows=held.rows, size=len(held.labels)), *provenance(held, voice)])
+    about = (
+        account(held, voice)
+        if isinstance(held, Counts)
+        else voice.join(
+            [voice("multilabel.rows", rows=held.rows, size=len(held.labels)), *provenance(held, voice)]
+        )
+    )
     return Document(voice("title.gate"), [*blocks, Text(about)])
 
 
@@ -81,9 +121,15 @@ def junit(verdicts: Verdicts, voice: Voice) -> str:
     root = xml.Element("testsuites", totals)
     suite = xml.SubElement(root, "testsuite", totals, skipped="0")
     for outcome in verdicts.outcomes:
-        case = xml.SubElement(suite, "testcase", classname="fourfold.check", name=visible(outcome.requirement.text))
+        case = xml.SubElement(
+            suite, "testcase", classname="fourfold.check", name=visible(outcome.requirement.text)
+        )
         message = visible(voice.join([reason(outcome, verdicts, voice), *map(voice.note, verdicts.notes)]))
-        tag, attributes = ("system-out", {}) if outcome.status == "pass" else ("failure", {"type": outcome.status, "message": message})
+        tag, attributes = (
+            ("system-out", {})
+            if outcome.status == "pass"
+            else ("failure", {"type": outcome.status, "message": message})
+        )
         xml.SubElement(case, tag, attributes).text = message
     xml.indent(root)
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + xml.tostring(root, encoding="unicode")

@@ -59,7 +59,9 @@ def provenance(counts: Any, voice: Voice) -> Iterator[str]:
     yield from (voice(f"left_out.{reason}", rows=rows) for reason, rows in counts.left_out.items())
     taken = [note for note in counts.notes if note.code == "column_taken"]
     if taken:
-        columns = [voice(f"note.{note.facts['role']}_column", column=str(note.facts["column"])) for note in taken]
+        columns = [
+            voice(f"note.{note.facts['role']}_column", column=str(note.facts["column"])) for note in taken
+        ]
         yield voice("note.column_taken", columns=voice.series(columns[:6], len(columns)))
     yield from [voice.note(note) for note in counts.notes if note.code != "column_taken"][:6]
 
@@ -73,7 +75,10 @@ def matrix_table(counts: Counts, voice: Voice, rows: str = "truth") -> Table:
     if swapped:
         table, sides = table.T, sides[::-1]
     if counts.k > 2 and sum(len(name.encode(errors="replace")) + 2 for name in names) > 62:
-        sides = [[f"[{at + 1}] {name}" for at, name in enumerate(sides[0])], [f"[{at + 1}]" for at in range(counts.k)] + sides[1][counts.k :]]
+        sides = [
+            [f"[{at + 1}] {name}" for at, name in enumerate(sides[0])],
+            [f"[{at + 1}]" for at in range(counts.k)] + sides[1][counts.k :],
+        ]
 
     def cell(row: int, column: int) -> Cell:
         value = table[row, column].item()
@@ -84,7 +89,10 @@ def matrix_table(counts: Counts, voice: Voice, rows: str = "truth") -> Table:
         [name, *(cell(row, column) for column in range(table.shape[1])), count_cell(table[row].sum().item())]
         for row, name in enumerate(sides[0])
     ]
-    totals: list[Cell | str] = [voice("word.total"), *map(count_cell, np.append(table.sum(0), table.sum()).tolist())]
+    totals: list[Cell | str] = [
+        voice("word.total"),
+        *map(count_cell, np.append(table.sum(0), table.sum()).tolist()),
+    ]
     down, across = ("word.pred", "word.truth") if swapped else ("word.truth", "word.pred")
     return Table([voice(down), *sides[1], voice("word.total")], body, [totals], over=voice(across))
 
@@ -101,7 +109,9 @@ def pairs_table(counts: Counts, pairs: list[Pair], voice: Voice) -> Table:
         for pair in pairs
     ]
     keys = ("word.truth", "word.pred", "word.count", "errors.share_of_class", "errors.reverse")
-    return Table([voice(key) for key in keys], rows, left=2)
+    return Table(
+        [voice(key) for key in keys], rows, left=2, cells=[(pair.truth, pair.pred) for pair in pairs]
+    )
 
 
 def matrix_blocks(counts: Counts, voice: Voice, top: int = 10) -> Iterator[Block]:
@@ -115,7 +125,10 @@ def matrix_blocks(counts: Counts, voice: Voice, top: int = 10) -> Iterator[Block
         return
     yield pairs_table(counts, found.pairs, voice)
     covered = found.covered(sum(pair.count for pair in found.pairs))
-    yield Text(voice("errors.pairs_cover", pairs=len(found.pairs), share=covered, errors=amount(found.errors)), "quiet")
+    yield Text(
+        voice("errors.pairs_cover", pairs=len(found.pairs), share=covered, errors=amount(found.errors)),
+        "quiet",
+    )
 
 
 def matrix_document(counts: Counts, voice: Voice) -> Document:

@@ -20,7 +20,14 @@ Row = list[Cell | str]
 
 def about(summary: MultilabelSummary, voice: Voice) -> Text:
     patterns = summary.patterns
-    return Text(voice.join([voice("multilabel.rows", rows=patterns.rows, size=len(patterns.labels)), *provenance(patterns, voice)]))
+    return Text(
+        voice.join(
+            [
+                voice("multilabel.rows", rows=patterns.rows, size=len(patterns.labels)),
+                *provenance(patterns, voice),
+            ]
+        )
+    )
 
 
 def weakest(summary: MultilabelSummary, most: int) -> list[int]:
@@ -35,28 +42,51 @@ def label_blocks(summary: MultilabelSummary, voice: Voice, most: int) -> Iterato
     names = [voice.name(label) for label in summary.patterns.labels]
     four: list[Row] = [[names[at], *(count_cell(float(part[at])) for part in margins[:4])] for at in shown]
     columns = [np.array(summary.labels[name]).T for name in TABLE]
-    rows: list[Row] = [[names[at], count_cell(float(margins.TP[at] + margins.FN[at])), *(estimate_cell(x[at], voice) for x in columns)] for at in shown]
-    foot: list[Row] = [[voice(f"word.{x}"), "", *(estimate_cell(summary.metrics[f"{x}_{name}"], voice) for name in TABLE)] for x in AVERAGES]
+    rows: list[Row] = [
+        [
+            names[at],
+            count_cell(float(margins.TP[at] + margins.FN[at])),
+            *(estimate_cell(x[at], voice) for x in columns),
+        ]
+        for at in shown
+    ]
+    foot: list[Row] = [
+        [voice(f"word.{x}"), "", *(estimate_cell(summary.metrics[f"{x}_{name}"], voice) for name in TABLE)]
+        for x in AVERAGES
+    ]
     yield Table([voice("word.label"), "TP", "FN", "FP", "TN"], four, sortable=True)
-    yield Table([voice("word.label"), voice("word.support"), *map(voice.metric, TABLE)], rows, foot, sortable=True)
+    yield Table(
+        [voice("word.label"), voice("word.support"), *map(voice.metric, TABLE)], rows, foot, sortable=True
+    )
     if len(shown) < len(names):
         yield Text(voice("multilabel.weakest_only", shown=len(shown), size=len(names)), "quiet")
     yield estimates_table({name: summary.metrics[name] for name in ("exact_match", "hamming_loss")}, voice)
-    yield Text(voice.join([voice("report.intervals", level=summary.level), voice("multilabel.small_print")]), "quiet")
+    yield Text(
+        voice.join([voice("report.intervals", level=summary.level), voice("multilabel.small_print")]), "quiet"
+    )
 
 
 def multilabel_document(summary: MultilabelSummary, voice: Voice) -> Document:
-    blocks = [about(summary, voice), *label_blocks(summary, voice, _MOST_LABELS), *finding_blocks(summary.findings, voice)]
+    blocks = [
+        about(summary, voice),
+        *label_blocks(summary, voice, _MOST_LABELS),
+        *finding_blocks(summary.findings, voice),
+    ]
     return Document(voice("title.multilabel"), blocks)
 
 
 def row_workings(summary: MultilabelSummary, voice: Voice) -> Iterator[Working]:
     n, size = float(summary.patterns.mass.amount.sum()), len(summary.patterns.labels)
-    for name, text, divisor in (("exact_match", "total / N", n), ("hamming_loss", "total / (N * K)", n * size)):
+    for name, text, divisor in (
+        ("exact_match", "total / N", n),
+        ("hamming_loss", "total / (N * K)", n * size),
+    ):
         value, tree = summary.metrics[name].value, formula.parse(text)
         numbers = {"total": amount(round(value * divisor, 6), False), "N": amount(n, False), "K": str(size)}
         steps = [Step(tree, {"total": voice(f"scored.{name}.total")}), Step(tree, numbers)]
-        yield Working(voice.metric(name), steps, number(value), voice(f"scored.{name}.says", percent=percent(value)))
+        yield Working(
+            voice.metric(name), steps, number(value), voice(f"scored.{name}.says", percent=percent(value))
+        )
 
 
 def multilabel_explanation(summary: MultilabelSummary, voice: Voice) -> Document:

@@ -17,18 +17,19 @@ from .matrix import MOST_CLASSES, account, count_cell, estimate_cell, matrix_blo
 
 _MOST_LINES = 20
 _WEAKEST = 8
+_MOST_ON_PAGE = 2000
 Row = list[Cell | str]
 
 
-def report_document(summary: Summary, voice: Voice, scored: Sequence[Block] = (), brief: bool = True) -> Document:
-    """`brief` keeps to a terminal's length, by showing only the weakest of many classes and groups."""
+def report_document(summary: Summary, voice: Voice, scored: Sequence[Block] = ()) -> Document:
+    """Keeps to a terminal's length, by showing only the weakest of many classes and groups."""
     counts = summary.counts
     blocks: list[Block] = [Text(account(counts, voice)), *matrix_blocks(counts, voice, 8)]
-    blocks += class_blocks(summary, voice, brief)
+    blocks += class_blocks(summary, voice, brief=True)
     blocks += [overall_table(summary, voice), Text(small_print(summary, voice), "quiet"), *scored]
     if summary.groups:
-        blocks += group_blocks(summary.groups, voice, brief)
-    most = 6 if brief and counts.k > MOST_CLASSES else None
+        blocks += group_blocks(summary.groups, voice, brief=True)
+    most = 6 if counts.k > MOST_CLASSES else None
     return Document(voice("title.report"), [*blocks, *finding_blocks(summary.findings, voice, most)])
 
 
@@ -38,7 +39,9 @@ def verdict(summary: Summary, voice: Voice) -> str:
     accuracy, baseline = metrics["accuracy"], metrics["no_information_rate"].value
     facts = {"rows": counts.rows, "level": summary.level, **accuracy._asdict()}
     codes = {finding.code for finding in summary.findings}
-    against = "below" if accuracy.value <= baseline + 1e-12 else "near" if accuracy.low <= baseline else "above"
+    against = (
+        "below" if accuracy.value <= baseline + 1e-12 else "near" if accuracy.low <= baseline else "above"
+    )
     parts = [voice("verdict.accuracy", **facts)]
     if "one_class" not in codes:
         parts.append(voice(f"verdict.{against}", baseline=baseline, label=counts.labels[summary.majority]))
@@ -47,43 +50,58 @@ def verdict(summary: Summary, voice: Voice) -> str:
         shares = {name: metrics[name].value for name in ("precision", "recall")}
         parts.append(voice("verdict.positive", label=counts.labels[positive], **shares))
     elif accuracy.value < 1:
-        worst = _weakest(summary)[0]
+        worst = weakest(summary)[0]
         parts.append(voice("verdict.weakest", label=counts.labels[worst], recall=float(recalls[worst])))
     return voice.join(parts)
 
 
-def _weakest(summary: Summary) -> list[int]:
+def weakest(summary: Summary) -> list[int]:
     return np.argsort(np.nan_to_num(summary.classes["recall"].high, nan=2.0), kind="stable").tolist()
 
 
 def class_blocks(summary: Summary, voice: Voice, brief: bool) -> Iterator[Block]:
     counts = summary.counts
     shown = list(range(counts.k))
-    if brief and counts.k > _MOST_LINES:
-        shown = _weakest(summary)[:_WEAKEST]
+    most = _WEAKEST if brief else _MOST_ON_PAGE
+    if counts.k > max(_MOST_LINES, most):
+        shown = weakest(summary)[:most]
         if counts.positive_index not in (None, *shown):
             shown.insert(0, counts.positive_index)
-    names = [*TABLE, *(name for name in summary.asked if name in summary.classes and name not in summary.metrics)]
+    names = [
+        *TABLE,
+        *(name for name in summary.asked if name in summary.classes and name not in summary.metrics),
+    ]
     names = list(dict.fromkeys(names))
     columns = [np.array(summary.classes[name]).T for name in names]
     rows: list[Row] = [
-        [voice.class_name(counts, at), count_cell(summary.support[at].item()), *(estimate_cell(x[at], voice) for x in columns)]
+        [
+            voice.class_name(counts, at),
+            count_cell(summary.support[at].item()),
+            *(estimate_cell(x[at], voice) for x in columns),
+        ]
         for at in shown
     ]
     foot: list[Row] = [
         [
             voice(f"word.{average}"),
             "",
-            *(estimate_cell(summary.metrics[f"{average}_{name}"], voice) if name in TABLE else "" for name in names),
+            *(
+                estimate_cell(summary.metrics[f"{average}_{name}"], voice) if name in TABLE else ""
+                for name in names
+            ),
         ]
         for average in AVERAGES
         # Micro averages only repeat accuracy, unless answers are missing or of a class that is never true.
         if average != "micro" or counts.k > 2 or counts.unanswered
     ]
-    header = [voice("word.class"), voice("word.support"), *(voice.metric(summary.queries[name]) for name in names)]
+    header = [
+        voice("word.class"),
+        voice("word.support"),
+        *(voice.metric(summary.queries[name]) for name in names),
+    ]
     yield Table(header, rows, foot, sortable=True)
     if len(shown) < counts.k:
-        yield Text(voice("report.weakest_only", shown=_WEAKEST, classes=counts.k), "quiet")
+        yield Text(voice("report.weakest_only", shown=most, classes=counts.k), "quiet")
 
 
 def overall_table(summary: Summary, voice: Voice) -> Table:
@@ -94,9 +112,15 @@ def overall_table(summary: Summary, voice: Voice) -> Table:
     return estimates_table(chosen, voice, {"accuracy": remark})
 
 
-def estimates_table(estimates: Mapping[str, Estimate], voice: Voice, remarks: Mapping[str, str] | None = None) -> Table:
+def estimates_table(
+    estimates: Mapping[str, Estimate], voice: Voice, remarks: Mapping[str, str] | None = None
+) -> Table:
     rows: list[Row] = [
-        [voice.metric(name), estimate_cell(estimate, voice), *([Cell("", remarks.get(name, ""))] if remarks else [])]
+        [
+            voice.metric(name),
+            estimate_cell(estimate, voice),
+            *([Cell("", remarks.get(name, ""))] if remarks else []),
+        ]
         for name, estimate in estimates.items()
     ]
     return Table([""] * len(rows[0]), rows)
@@ -107,7 +131,9 @@ def small_print(summary: Summary, voice: Voice) -> str:
     parts = [voice("report.intervals", level=summary.level)]
     if true < counts.k:
         parts.append(voice("report.averaged_over", classes=true, total=counts.k))
-    reasons = [voice(f"report.undefined_{name}") for name in TABLE[:2] if np.isnan(summary.classes[name].value).any()]
+    reasons = [
+        voice(f"report.undefined_{name}") for name in TABLE[:2] if np.isnan(summary.classes[name].value).any()
+    ]
     if np.isnan(summary.metrics["mcc"].value):
         reasons.append(voice("report.undefined_mcc"))
     return voice.join([*parts, *reasons])
@@ -126,7 +152,9 @@ def group_blocks(summary: GroupSummary, voice: Voice, brief: bool) -> Iterator[B
     yield Heading(voice("title.groups", by=by))
     groups = summary.groups
     if brief and len(groups) > _MOST_LINES:
-        groups = sorted(groups, key=lambda group: (group.too_few, group.metrics["accuracy"].high))[: _WEAKEST + 2]
+        groups = sorted(groups, key=lambda group: (group.too_few, group.metrics["accuracy"].high))[
+            : _WEAKEST + 2
+        ]
     names = [name for name in summary.queries if not brief or name not in ("f1", "selection_rate")]
     rows: list[Row] = [
         [
@@ -136,7 +164,11 @@ def group_blocks(summary: GroupSummary, voice: Voice, brief: bool) -> Iterator[B
         ]
         for group in groups
     ]
-    yield Table([by, voice("word.rows"), *(voice.metric(summary.queries[name]) for name in names)], rows, sortable=True)
+    yield Table(
+        [by, voice("word.rows"), *(voice.metric(summary.queries[name]) for name in names)],
+        rows,
+        sortable=True,
+    )
     if len(groups) < len(summary.groups):
         yield Text(voice("groups.weakest_only", shown=len(groups), groups=len(summary.groups)), "quiet")
     gaps = [
@@ -155,4 +187,6 @@ def group_blocks(summary: GroupSummary, voice: Voice, brief: bool) -> Iterator[B
     if gaps:
         yield Points(gaps)
     if not summary.findings:
-        yield Text(voice("groups.no_difference" if gaps else "groups.nothing_to_compare", least=amount(FEW_ROWS)))
+        yield Text(
+            voice("groups.no_difference" if gaps else "groups.nothing_to_compare", least=amount(FEW_ROWS))
+        )

@@ -51,5 +51,7 @@ def picture(draw: Callable[[], Any], ending: str, dpi: int = 200) -> bytes:
     buffer = io.BytesIO()
     undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(ending)
     with matplotlib.rc_context({"svg.hashsalt": "fourfold"}):
-        draw().figure.savefig(buffer, format=ending[1:], dpi=dpi, metadata=undated, bbox_inches="tight", pad_inches=0.12)
+        draw().figure.savefig(
+            buffer, format=ending[1:], dpi=dpi, metadata=undated, bbox_inches="tight", pad_inches=0.12
+        )
     return buffer.getvalue()

@@ -66,7 +66,9 @@ class _Fit(Artist):
         self.fit()
 
 
-def draw_cells(ax: Any, shades: Array, captions: dict[tuple[int, int], list[Caption]], lettering: Lettering) -> None:
+def draw_cells(
+    ax: Any, shades: Array, captions: dict[tuple[int, int], list[Caption]], lettering: Lettering
+) -> None:
     """Cell (row, column) is centred on x = column, y = row, with row 0 on top."""
     rows, columns = shades.shape[:2]
     if captions:
@@ -82,7 +84,9 @@ def draw_cells(ax: Any, shades: Array, captions: dict[tuple[int, int], list[Capt
     texts = []
     for (row, column), lines in captions.items():
         for line in lines:
-            style = lettering.style(line.text, 10, color=_ink(shades[row, column]), ha="center", va="center", in_layout=False)
+            style = lettering.style(
+                line.text, 10, color=_ink(shades[row, column]), ha="center", va="center", in_layout=False
+            )
             text = ax.text(column, row - line.rise, line.text, **style)
             text.set_fontweight("bold" if line.bold else "normal")
             texts.append((text, line.size))

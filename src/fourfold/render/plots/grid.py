@@ -30,16 +30,25 @@ def label_grid(summary: MultilabelSummary, voice: Voice) -> Any:
         ax = figure.add_subplot(rows, columns, place + 1)
         table = np.array(summary.margins.take(at)[:4], float).reshape(2, 2)
         captions = {
-            (row, column): [Caption(name, 0.25, 0.17), Caption(amount(table[row, column].item()), -0.1, 0.25, True)]
+            (row, column): [
+                Caption(name, 0.25, 0.17),
+                Caption(amount(table[row, column].item()), -0.1, 0.25, True),
+            ]
             for (row, column), name in zip(np.ndindex(2, 2), ("TP", "FN", "FP", "TN"), strict=True)
         }
         draw_cells(ax, colours(np.eye(2, dtype=bool), shares(table, "truth") ** 0.6), captions, lettering)
         for axis in (ax.xaxis, ax.yaxis):
             lettering.ticks(axis, range(2), answers, 9, color=QUIET)
         name = lettering.text(voice.name(labels[at]), 24, 1)
-        lettering.label(ax.set_title, f"{name}\nF1 {number(summary.labels['f1'].value[at], 3)}", 10.5, color=INK)
+        lettering.label(
+            ax.set_title, f"{name}\nF1 {number(summary.labels['f1'].value[at], 3)}", 10.5, color=INK
+        )
     lettering.label(figure.supylabel, voice("word.truth"), 11, color=INK)
     lettering.label(figure.supxlabel, voice("word.pred"), 11, color=INK)
-    part = f"\n{voice('multilabel.weakest_only', shown=len(shown), size=len(labels))}" if len(shown) < len(labels) else ""
+    part = (
+        f"\n{voice('multilabel.weakest_only', shown=len(shown), size=len(labels))}"
+        if len(shown) < len(labels)
+        else ""
+    )
     lettering.label(figure.suptitle, voice("title.multilabel") + part, 13, color=INK)
     return figure

@@ -35,11 +35,16 @@ def _face(path: Any) -> FT2Font | None:
 def _preference(name: str) -> tuple[bool, ...]:
     """Plain sans-serif faces first, and Traditional Chinese forms among those."""
     unwanted = ("mono|bold|black|light|thin|italic|oblique|^cm|^stix", "serif|ming|kai")
-    return (*(bool(re.search(word, name, re.I)) for word in unwanted), not re.search("TC|TW|JhengHei|PingFang", name))
+    return (
+        *(bool(re.search(word, name, re.I)) for word in unwanted),
+        not re.search("TC|TW|JhengHei|PingFang", name),
+    )
 
 
 @cache
-def _fonts_for(default: str, characters: frozenset[str]) -> tuple[list[str], dict[str, frozenset[str]], frozenset[str]]:
+def _fonts_for(
+    default: str, characters: frozenset[str]
+) -> tuple[list[str], dict[str, frozenset[str]], frozenset[str]]:
     """Families to fall back on; font files that Matplotlib has not indexed, with their characters; what none has."""
 
     def has(path: Any, wanted: Iterable[str]) -> frozenset[str]:
@@ -76,12 +81,16 @@ class Lettering:
         self.remark = ""
         if shown := sorted(self._lacking & (theirs if self.voice is voice else own | theirs)):
             command = _INSTALL.get(sys.platform, "sudo apt-get install fonts-noto-cjk fonts-noto-core")
-            self.remark = self.voice("plot.no_font", characters=" ".join(f"U+{ord(x):04X}" for x in shown[:3]), command=command)
+            self.remark = self.voice(
+                "plot.no_font", characters=" ".join(f"U+{ord(x):04X}" for x in shown[:3]), command=command
+            )
             warn(self.remark)
 
     def text(self, text: str, width: int = 0, lines: int = 3) -> str:
         """The text with stand-ins for characters that no font has, wrapped to `width` where that is given."""
-        text = "".join(f"[U+{ord(letter):04X}]" if letter in self._lacking else letter for letter in visible(text))
+        text = "".join(
+            f"[U+{ord(letter):04X}]" if letter in self._lacking else letter for letter in visible(text)
+        )
         return "\n".join(fold(shorten(text, width * lines), width)) if width else text
 
     def style(self, text: str, size: float, **more: Any) -> dict[str, Any]:

@@ -21,7 +21,15 @@ def line_plot(compose: Callable[[Voice], Chart], voice: Voice, ax: Any) -> Any:
     for line in chart.lines:
         colour, dashes = (QUIET, ":") if line.guide else next(styles)
         marker = "o" if chart.dots and not line.guide else ""
-        handles += ax.plot(line.x, line.y, color=colour, linestyle=dashes, linewidth=1 if line.guide else 2, marker=marker, markersize=5)
+        handles += ax.plot(
+            line.x,
+            line.y,
+            color=colour,
+            linestyle=dashes,
+            linewidth=1 if line.guide else 2,
+            marker=marker,
+            markersize=5,
+        )
     for axis, ticks, limit in zip((ax.xaxis, ax.yaxis), chart.ticks, (ax.set_xlim, ax.set_ylim), strict=True):
         places, texts = map(list, zip(*ticks, strict=True))
         lettering.ticks(axis, places, texts, 9, color=QUIET)

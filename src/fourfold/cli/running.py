@@ -1,0 +1,73 @@
+"""Running a command: exit statuses and messages."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import sys
+import warnings
+
+from ..errors import InputError
+from ..render.voice import visible
+from .commands import COMMANDS, app
+
+BAD_INPUT, CRASH = 2, 70
+_OPTIONS = (
+    "truth|pred|positive|labels|names|ignore|missing|count|weight|cluster|by|bins|score|threshold|lang|rows|id|"
+    "encoding|sheet|show|level|method|prevalence|baseline|margin|maximize|minimize|costs|cell|top|normalize|view"
+)
+_TOP_LEVEL = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+
+
+def as_flags(message: str) -> str:
+    """A message written for Python, in the command line's terms. What it quotes of the user's stays as it is."""
+
+    def flag(found: re.Match[str]) -> str:
+        if found["option"]:
+            return f"--{found['option']}" + (
+                f" {found['value']}" if found["value"] else " " * bool(found["more"])
+            )
+        return f"`fourfold {found['call']}`" if found["call"] else found[0]
+
+    option = rf"(?P<option>{_OPTIONS})=(?:[\"'](?P<value>[\w.-]+)[\"']|(?=(?P<more>[\w\[{{]))|)"
+    return re.sub(
+        rf"(?<!\w)(?:'[^']*'|{option}|(?P<call>multilabel|compare|curves)\(\)(?!\.))", flag, message
+    )
+
+
+def say(kind: str, message: object) -> None:
+    with contextlib.suppress(OSError):
+        print(f"fourfold: {kind}: {visible(as_flags(str(message)))}", file=sys.stderr)
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status. With no command's name first, the command is `report`."""
+    if arguments and arguments[0] not in (*COMMANDS, *_TOP_LEVEL):
+        arguments = ["report", *arguments]
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say("warning", message)
+            warnings.filterwarnings(
+                "ignore", ".* have no true label|This data cannot show"
+            )  # the result says so
+            app(arguments or ["--help"], prog_name="fourfold")
+    except SystemExit as done:
+        return int(done.code or 0)
+    except (InputError, OSError) as error:
+        say("error", error)
+        return BAD_INPUT
+    except MemoryError:
+        say(
+            "error",
+            "There is not enough memory for this input. Split it, save each part as .json, and add those up.",
+        )
+        return BAD_INPUT
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        return CRASH  # not 1, which would read as a model that failed its check
+    return 0

@@ -1,0 +1,1 @@
+"""Pages. Python works out and formats every figure; their scripts only choose which to show."""

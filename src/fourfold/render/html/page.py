@@ -1,0 +1,98 @@
+"""A document as one self-contained page, or as a fragment for a notebook."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from .. import formulas
+from ..document import Block, Cell, Document, Heading, Working, as_cell
+from ..voice import Voice, visible
+
+_ASSETS = Path(__file__).with_name("assets")
+_SCRIPTS = ("tables.js", "states.js", "matrix.js", "map.js", "start.js")
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: visible(value) if type(value) is str else value,
+    )
+    environment.policies["json.dumps_kwargs"] = {
+        "ensure_ascii": False,
+        "separators": (",", ":"),
+        "allow_nan": False,
+    }
+    environment.globals.update(
+        kind=lambda block: type(block).__name__,
+        as_cell=as_cell,
+        bar=_bar,
+        math=mathml,
+        headline=_headline,
+        asset=_asset,
+    )
+    return environment
+
+
+def _asset(*names: str) -> Markup:
+    return Markup("\n".join((_ASSETS / name).read_text("utf-8") for name in names))
+
+
+def _bar(cell: Cell) -> str:
+    """Where a share and its interval lie between 0 and 1, as CSS variables."""
+    if len(cell.numbers) != 3 or cell.tone == "change" or not all(0 <= x <= 1 for x in cell.numbers):
+        return ""
+    return "--v:{:.3f};--l:{:.3f};--h:{:.3f}".format(*cell.numbers)
+
+
+def mathml(working: Working, notation: formulas.Notation = formulas.MATHML) -> Markup:
+    """Each side of an equals sign is a formula of its own, so that a narrow screen can break between them."""
+    first, *rest = (visible(part) for part in formulas.parts(working, notation))
+    return Markup(
+        " ".join(
+            f'<math displaystyle="true">{part}</math>'
+            for part in (first, *(f'<mo form="infix">=</mo>{x}' for x in rest))
+        )
+    )
+
+
+def _headline(text: str) -> list[str]:
+    """A finding's first sentence, and the rest."""
+    return [*re.split(r"(?<=\.) |(?<=。)", text, maxsplit=1), ""][:2]
+
+
+def _sections(document: Document) -> list[tuple[str, list[Block]]]:
+    sections: list[tuple[str, list[Block]]] = [("", [])]
+    for block in document.blocks:
+        if isinstance(block, Heading):
+            sections.append((block.text, []))
+        else:
+            sections[-1][1].append(block)
+    return sections
+
+
+def _render(template: str, document: Document, voice: Voice, **more: Any) -> str:
+    return (
+        _environment()
+        .get_template(template)
+        .render(title=document.title, sections=_sections(document), t=voice, **more)
+    )
+
+
+def to_page(document: Document, voice: Voice) -> str:
+    return _render("page.html", document, voice, live=True, scripts=_SCRIPTS)
+
+
+def to_fragment(document: Document, voice: Voice) -> str:
+    """With no script, no id and only scoped styles, so that any number can share a notebook."""
+    return _render("fragment.html", document, voice, live=False)

@@ -1,0 +1,118 @@
+"""Scores on a page: their metrics, the curves, and a slider for the threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ...analysis.curves import ScoreSummary, margins_for, round_thresholds
+from ...analysis.scoring import ScoreQuery
+from ...analysis.thresholds import along, frame_for
+from ...counts import Counts
+from ...metrics.catalogue import find
+from ..charts import score_chart
+from ..compose.report import finding_blocks
+from ..compose.scores import score_account, score_blocks, score_workings
+from ..document import Block, Chart, Document, Heading, Text, Widget
+from ..voice import Voice, number, percent
+from .states import States
+
+# The plotting area within the charts' 360 by 320 box.
+_LEFT, _RIGHT, _TOP, _BOTTOM = 56, 346, 10, 270
+
+
+def curves_page(summary: ScoreSummary, counts: Counts, voice: Voice) -> Document:
+    auc = summary.metrics["roc_auc"]
+    says = voice(
+        "scored.hand_till.says" if len(summary.scores.columns) > 2 else "scored.roc_auc.says",
+        percent=percent(auc.value),
+    )
+    lead = voice.join(
+        [voice("page.auc", value=auc.value, span=voice.span(auc.low, auc.high), level=summary.level), says]
+    )
+    blocks = [
+        Text(lead if auc.value == auc.value else voice("scores.undefined"), "lead"),
+        score_account(counts, voice),
+    ]
+    return Document(
+        voice("title.scores"),
+        [*blocks, *finding_blocks(summary.findings, voice), *score_sections(summary, counts, voice)],
+    )
+
+
+def score_sections(summary: ScoreSummary, counts: Counts, voice: Voice) -> Iterator[Block]:
+    yield from score_blocks(summary, voice, most=2000)
+    yield from score_workings(
+        summary.scores, counts, [ScoreQuery("roc_auc"), ScoreQuery("average_precision")], voice
+    )
+    kinds = ["roc", "pr", *(["reliability"] if summary.scores.probabilities else ["det"]), "gain"]
+    charts = [_drawn(score_chart(summary, kind, voice)) for kind in kinds]
+    if len(summary.shown) == 1 and not summary.classes:
+        yield Heading(voice("page.slider"))
+        yield _slider(summary, counts, charts[:2], voice)
+        charts = charts[2:]
+    yield Widget("charts", {"charts": charts})
+
+
+def _place(values: Any, ticks: Any, start: float, end: float) -> list[str]:
+    places = np.interp(np.nan_to_num(values, nan=ticks[-1][0]), [ticks[0][0], ticks[-1][0]], [start, end])
+    return [f"{place:.1f}" for place in places.tolist()]
+
+
+def _drawn(chart: Chart) -> dict[str, Any]:
+    """The chart in the SVG's own coordinates."""
+    x_ticks, y_ticks = chart.ticks
+
+    def points(x: Any, y: Any) -> list[tuple[str, str]]:
+        return list(zip(_place(x, x_ticks, _LEFT, _RIGHT), _place(y, y_ticks, _BOTTOM, _TOP), strict=True))
+
+    return {
+        "chart": chart,
+        "lines": [(line, points(line.x, line.y)) for line in chart.lines],
+        "x": zip(_place([x for x, _ in x_ticks], x_ticks, _LEFT, _RIGHT), x_ticks, strict=True),
+        "y": zip(_place([y for y, _ in y_ticks], y_ticks, _BOTTOM, _TOP), y_ticks, strict=True),
+        "box": (_LEFT, _RIGHT, _TOP, _BOTTOM),
+        "points": points,
+    }
+
+
+def _slider(summary: ScoreSummary, counts: Counts, charts: list[dict[str, Any]], voice: Voice) -> Widget:
+    (label,) = summary.shown
+    ranking, frame = summary.scores.columns[label], frame_for(counts, label)
+    stated = [float(note.facts["threshold"]) for note in counts.notes if note.code == "threshold"]
+    low, high = ranking.span
+    current = (
+        stated[0]
+        if stated and (ranking.probabilities or low <= stated[0] <= high)
+        else 0.5
+        if ranking.probabilities
+        else float(number((low + high) / 2))
+    )
+    cuts = round_thresholds(ranking, current)
+    margins = margins_for(ranking, cuts)
+    rates = {name: along(find(name), margins) for name in ("fpr", "recall", "precision")}
+    markers = {
+        chart["chart"].key: [f"translate({x} {y})" for x, y in chart["points"](rates[across], rates[up])]
+        for chart, (across, up) in zip(charts, (("fpr", "recall"), ("recall", "precision")), strict=True)
+    }
+    states = States(
+        margins,
+        ("accuracy", "precision", "recall", "specificity", "f1"),
+        cuts.index(current),
+        voice,
+        threshold=list(map(repr, cuts)),
+        **markers,
+    )
+    other = next(x for x in frame.labels if x != label)
+    return Widget(
+        "slider",
+        {
+            "states": states,
+            "charts": charts,
+            "label": label,
+            "names": (voice.name(label), voice.name(other)),
+            "last": len(cuts) - 1,
+        },
+    )
