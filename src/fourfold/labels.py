@@ -16,7 +16,7 @@ Label = int | str
 """A class. Booleans count as integers, and whole floats become integers."""
 
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,400}))(?:\.0+|,00?)?")
-_SCIENTIFIC = re.compile(r"-?[0-9]\.[0-9]+e\+[01][0-9]")  # as numpy.savetxt writes integers
+_SCIENTIFIC = re.compile(r"-?[0-9]\.[0-9]+[eE]\+[01][0-9]")  # as numpy.savetxt writes integers
 _FRACTION = re.compile(r"[+-]?(?:[0-9]*[.,][0-9]+(?:[eE][+-]?[0-9]+)?|[0-9]+[eE]-[0-9]+) ?%?")
 _TRUTH_WORDS = {"true": True, "false": False}
 
@@ -29,7 +29,7 @@ def clean(value: Any) -> Label | float | None:
     if isinstance(value, enum.Enum):
         return clean(value.value if isinstance(value, int | str) else value.name)
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip()) or None
+        return unicodedata.normalize("NFC", value.strip().strip("\0\ufeff").strip()) or None
     if isinstance(value, bytes):
         return clean(value.decode("utf-8", "backslashreplace"))
     if kind.__name__ in ("NAType", "NaTType", "MaskedConstant"):

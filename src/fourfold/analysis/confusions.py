@@ -18,7 +18,7 @@ class Pair(NamedTuple):
 
     truth: int
     pred: int
-    count: float
+    amount: float
     share: float
     reverse: float
 

@@ -246,7 +246,5 @@ def interval(counts: Counts, query: Query, level: float, method: str) -> tuple[f
             f"{query.name} is not a share of rows, so it has no {method} interval. Leave out method=."
         )
     if np.isnan(estimate.low) and not np.isnan(estimate.value) and query.metric.estimate:
-        warn(
-            f"The table has too few rows for its cells to give {query.name} an honest interval; the value is biased too."
-        )
+        warn(f"With so few rows for so many cells, {query.name} is biased and has no honest interval.")
     return estimate.low, estimate.high

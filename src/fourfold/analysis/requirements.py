@@ -54,7 +54,8 @@ def parse(given: str | Iterable[Any]) -> list[Requirement]:
         if not isinstance(given, Iterable):
             raise InputError(f"A requirement is text such as 'recall >= 0.95', not {quote(given)}.")
         return [requirement for text in given for requirement in parse(text)]
-    found, at = [], 0
+    found: list[Requirement] = []
+    at = 0
     while at < len(given.rstrip()) or not found:
         part = _ONE.match(given, at) if len(given) < 2000 else None
         if not part:

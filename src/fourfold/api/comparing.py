@@ -57,7 +57,7 @@ def compare(
     if isinstance(truth, ConfusionMatrix):
         matrices = [truth, *preds]
         contest = _unpaired(matrices, _named(dict(enumerate(matrices)), models), find(name), level, options)
-        inputs = [path for matrix in matrices for path in matrix._inputs]
+        inputs: Sequence[Any] = [path for matrix in matrices for path in matrix._inputs]
     else:
         query = find_scored(name) or find(name)
         if score is not None and isinstance(query, Query):
@@ -136,7 +136,8 @@ def _paired(
         if len(given) == 1 and (isinstance(given[0], Mapping) or hasattr(given[0], "columns"))
         else None
     ) or dict(enumerate(given))
-    data, others = options.get("data"), []
+    data = options.get("data")
+    others: list[Any] = []
     if len(answers) < 2 and isinstance(data, list | tuple) and len(data) > 1:
         column = next(iter(answers.values()), None)
         tables = [

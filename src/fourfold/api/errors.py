@@ -61,7 +61,7 @@ class Errors(Shown):
     @property
     def covered(self) -> float:
         """The share of all errors that `pairs` holds."""
-        return self._found.covered(sum(pair.count for pair in self._found.pairs))
+        return self._found.covered(sum(pair.amount for pair in self._found.pairs))
 
     def plot(self, ax: Any = None, *, view: str = "confused", lang: str | None = None, **style: Any) -> Any:
         from .matrix import held

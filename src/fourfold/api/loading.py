@@ -26,7 +26,8 @@ def load(path: str | os.PathLike[str]) -> Any:
     kind = record.get("kind", "report")
     if kind in _EXPORTS:
         raise InputError(
-            f"{name} holds the figures of a {kind}, not counts, so read it as plain JSON. To reopen a result, save its report."
+            f"{name} holds the figures of a {kind}, not counts, so read it as plain JSON. "
+            "To reopen a result, save its report."
         )
     try:
         return _rebuild(record, kind, (path,) if isinstance(path, str | os.PathLike) else ())

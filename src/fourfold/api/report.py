@@ -79,18 +79,18 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
                 class_index(query, counts)
         return report
 
-    def _state(self) -> dict[str, Any]:
-        """What `_build` takes besides the counts."""
+    def _rebuilt(self, counts: Counts, **changes: Any) -> Self:
+        """A report like this one, of other counts or with other settings."""
         parts = {
             name: getattr(self, name) for name in ("_split", "_scores", "_samples", "_defaulted", "_inputs")
         }
-        return {
+        settings: Any = {
             "metrics": self._asked,
             "level": self._level,
             "method": self._method,
             "lang": self._lang,
-            **parts,
         }
+        return self._build(counts, **(parts | settings | changes))
 
     @cached_property
     def _score_summary(self) -> ScoreSummary | None:
@@ -173,9 +173,7 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     ) -> Report:
         """The same report with other settings."""
         changes = {"metrics": metrics, "level": level, "method": method, "lang": lang}
-        return self._build(
-            self._counts, **self._state() | {name: value for name, value in changes.items() if value}
-        )
+        return self._rebuilt(self._counts, **{name: value for name, value in changes.items() if value})
 
     def explain(self, metric: Any = None, **options: Any) -> Any:
         if self._scores and find_scored(metric):
@@ -206,7 +204,7 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         """The saved form (format 1), from which `load` rebuilds the report."""
         if self._scores and (kept := self._scores.bounded()).bits != self._scores.bits:
-            return self._build(self._counts, **self._state() | {"_scores": kept}).to_dict(lang)
+            return self._rebuilt(self._counts, _scores=kept).to_dict(lang)
         voice = self._voice(lang)
         settings = {
             "level": self._level,
@@ -240,11 +238,11 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
         return record
 
     def save(self, path: Any, *, lang: str | None = None) -> None:
-        """Write the report, whole or not at all: .html, .json, .md, .txt or .csv; .png, .svg or .pdf for the heatmap."""
+        """Write it whole or not at all: .html, .json, .md, .txt or .csv; .png, .svg or .pdf for the heatmap."""
         Tables.save(self, path, lang=lang)
 
     def _with(self, counts: Counts) -> Self:
-        return self._build(counts, **self._state())
+        return self._rebuilt(counts)
 
     def _document(self, voice: Voice) -> Document:
         from ..render.compose.scores import score_blocks
@@ -280,6 +278,6 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
             "_samples": None,
             "_inputs": (*self._inputs, *other._inputs),
         }
-        return self._build(counts, **self._state() | parts)
+        return self._rebuilt(counts, **parts)
 
     __hash__ = ConfusionMatrix.__hash__

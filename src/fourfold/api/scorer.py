@@ -25,10 +25,8 @@ class Scorer:
             if score.ndim == 1 or len(classes) == 2:  # a lone column scores the second class
                 options["positive"] = options.get("positive", classes[1])
                 score = score if score.ndim == 2 else score if options["positive"] == classes[1] else -score
-            value, better = (
-                curves(truth, score, **{**options, "labels": classes}).metric(self.metric),
-                scored.better,
-            )
+            options["labels"] = classes
+            value, better = curves(truth, score, **options).metric(self.metric), scored.better
         else:
             matrix = confusion_matrix(truth, estimator.predict(features), **options)
             value, better = matrix.metric(self.metric), find(self.metric).metric.better or "higher"

@@ -44,7 +44,8 @@ class Threshold(Shown):
     @property
     def cross_fitted(self) -> ConfusionMatrix | None:
         """The matrix when each fifth of the rows gets the threshold that the others choose."""
-        return self._choice.cross_fitted and held(self._choice.cross_fitted, self._inputs)
+        crossed = self._choice.cross_fitted
+        return None if crossed is None else held(crossed, self._inputs)
 
     def plot(self, ax: Any = None, *, lang: str | None = None, **style: Any) -> Any:
         return self.matrix.plot(ax, lang=lang or self._lang, **style)

@@ -1,88 +1,42 @@
 """The commands. Each takes the shared `Inputs` and `Outputs`, then options of its own."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import fields
 from pathlib import PurePath
-from typing import Annotated, Any, NamedTuple
-
-import typer
+from typing import Annotated, Any
 
 import fourfold as ff
 
 from ..errors import InputError, quote
-from .inputs import Inputs, Many, Text, bare_matrix, numbers, option, scores, several
-from .outputs import Outputs, show
-from .progress import progress
+from .app import Done, command
+from .arguments import Many, Option, Text, numbers, scores, several
+from .inputs import Inputs, bare_matrix
 
-app = typer.Typer(
-    context_settings={"help_option_names": ["-h", "--help"]},
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-    epilog="Exit status: 0 done or pass, 1 fail, 2 bad input or usage, 3 inconclusive.",
-)
-COMMANDS: list[str] = []
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 _OWN, _PICTURE = "This command", "Pictures"
 
-Score = Annotated[Many, option(_OWN, "The positive class's score, or a column for each class.", "COL")]
-Threshold = Annotated[float | None, option(_OWN, "Positive is score >= this. 0.5 for probabilities.", "X")]
-Level = Annotated[float | None, option(_OWN, "The confidence level (0.95).", "P")]
+Score = Annotated[Many, Option(_OWN, "The positive class's score, or a column for each class.", "COL")]
+Threshold = Annotated[float | None, Option(_OWN, "Positive is score >= this. 0.5 for probabilities.", "X")]
+Level = Annotated[float | None, Option(_OWN, "The confidence level (0.95).", "P")]
 Method = Annotated[
-    Text, option(_OWN, "exact, for Clopper-Pearson intervals and the exact McNemar test.", "NAME")
+    Text, Option(_OWN, "exact, for Clopper-Pearson intervals and the exact McNemar test.", "NAME")
 ]
-Prevalence = Annotated[Text, option(_OWN, "The share of positives in production, or CLASS=SHARE pairs.", "P")]
+Prevalence = Annotated[Text, Option(_OWN, "The share of positives in production, or CLASS=SHARE pairs.", "P")]
 Require = Annotated[
-    Many, option(_OWN, 'Such as "recall >= 0.95" or "recall[spam] >= 0.9". Repeatable.', "RULE")
+    Many, Option(_OWN, 'Such as "recall >= 0.95" or "recall[spam] >= 0.9". Repeatable.', "RULE")
 ]
-Point = Annotated[
-    bool, option(_OWN, "Judge the value on this data, not its confidence bound.", None, "--point")
-]
+Point = Annotated[bool, Option(_OWN, "Judge the value on this data, not its confidence bound.")]
 Metrics = Annotated[
     Many,
-    option(
+    Option(
         _OWN,
         "A metric or a formula, such as mcc or TP/(TP+2*FN). Repeatable.",
         "NAME",
-        "--metric",
-        "--metrics",
+        ("--metric", "--metrics"),
     ),
 ]
 View = Annotated[
     Text,
-    option(_PICTURE, "matrix, confused, errors, groups, roc, pr, det, gain, lift or reliability.", "NAME"),
+    Option(_PICTURE, "matrix, confused, errors, groups, roc, pr, det, gain, lift or reliability.", "NAME"),
 ]
-
-
-class Done(NamedTuple):
-    """What a command made, its exit status, and any options for its picture."""
-
-    result: Any
-    status: int = 0
-    style: dict[str, Any] | None = None
-
-
-def command(function: Callable[..., Done]) -> None:
-    """Register a function of (inputs, own options), with the shared options added to its signature."""
-
-    def run(**given: Any) -> None:
-        inputs, outputs = (
-            kind(**{field.name: given.pop(field.name) for field in fields(kind)})
-            for kind in (Inputs, Outputs)
-        )
-        outputs.check([*inputs.protected, *filter(None, [given.get("baseline")])])
-        with progress():
-            done = function(inputs, **given)
-        outputs.deliver(done.result, **(done.style or {}))
-        raise typer.Exit(done.status)
-
-    files, *read = inspect.signature(Inputs).parameters.values()
-    own = list(inspect.signature(function).parameters.values())[1:]
-    parameters = [files, *own, *read, *inspect.signature(Outputs).parameters.values()]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    COMMANDS.append(function.__name__)
-    app.command(function.__name__, help=inspect.getdoc(function))(run)
 
 
 def _given(**options: Any) -> dict[str, Any]:
@@ -108,42 +62,30 @@ def _at_prevalence(result: Any, prevalence: Text) -> Any:
     return bare_matrix(result, "--prevalence").at_prevalence(numbers(prevalence, "prevalence"))
 
 
-@app.callback(invoke_without_command=True)
-def top(
-    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
-) -> None:
-    """How good a classifier is, how sure that is, where it fails and whether to ship it.
-
-    `fourfold FILE` reports on a file of true labels and predictions; `fourfold report --help` has its options.
-    """
-    if version:
-        show(f"fourfold {ff.__version__}\n")
-        raise typer.Exit
-
-
 @command
 def report(
     inputs: Inputs,
     score: Score = None,
     threshold: Threshold = None,
-    by: Annotated[Many, option(_OWN, "Split the results by these columns.", "COL")] = None,
+    by: Annotated[Many, Option(_OWN, "Split the results by these columns.", "COL")] = None,
     bins: Annotated[
-        Text, option(_OWN, "For a numeric --by: how many bins (0 for none), or their edges.", "N|A,B")
+        Text, Option(_OWN, "For a numeric --by: how many bins (0 for none), or their edges.", "N|A,B")
     ] = None,
     show: Annotated[
-        Many, option(_OWN, "Embed these columns of a few rows for each cell in the HTML page.", "COL")
+        Many, Option(_OWN, "Embed these columns of a few rows for each cell in the HTML page.", "COL")
     ] = None,
     metric: Metrics = None,
     prevalence: Prevalence = None,
     level: Level = None,
     method: Method = None,
     view: View = None,
-    normalize: Annotated[Text, option(_PICTURE, "Shares are of truth (default), pred or all.", "OF")] = None,
-    swap_axes: Annotated[bool, option(_PICTURE, "Draw predictions in rows.", None, "--swap-axes")] = False,
+    normalize: Annotated[Text, Option(_PICTURE, "Shares are of truth (default), pred or all.", "OF")] = None,
+    swap_axes: Annotated[bool, Option(_PICTURE, "Draw predictions in rows.")] = False,
 ) -> Done:
-    """The matrix, each metric with its interval, and findings. This is the default command.
+    """The matrix, metrics and findings (the default).
 
-    `fourfold predictions.csv --positive spam -o report.html`
+    \b
+    fourfold predictions.csv --positive spam -o report.html
     """
     edges = None if bins is None else int(bins) if bins.isdecimal() else numbers(bins.rstrip(","), "bins")
     edges = [edges] if isinstance(edges, float) else edges
@@ -162,9 +104,10 @@ def report(
 
 @command
 def explain(inputs: Inputs, metric: Metrics = None, score: Score = None, threshold: Threshold = None) -> Done:
-    """The four cells in words, and each metric worked out from your own counts.
+    """The four cells in words, and each metric worked out.
 
-    `fourfold explain --counts "1684,8;29,134" --rows truth --positive 0`
+    \b
+    fourfold explain --counts "1684,8;29,134" --rows truth --positive 0
     """
     return Done(inputs.result(score=scores(score), threshold=threshold).explain(_metrics(metric) or None))
 
@@ -173,19 +116,20 @@ def explain(inputs: Inputs, metric: Metrics = None, score: Score = None, thresho
 def errors(
     inputs: Inputs,
     top: Annotated[
-        int, option(_OWN, "How many pairs, classes and clusters, or rows, to list (20).", "N")
+        int, Option(_OWN, "How many pairs, classes and clusters, or rows, to list (20).", "N")
     ] = 20,
     cell: Annotated[
-        Text, option(_OWN, "List the rows of one cell. An empty PRED means no prediction.", "TRUTH,PRED")
+        Text, Option(_OWN, "List the rows of one cell. An empty PRED means no prediction.", "TRUTH,PRED")
     ] = None,
     show: Annotated[
-        Many, option(_OWN, "The columns to list (all). Without --cell, for the largest error.", "COL")
+        Many, Option(_OWN, "The columns to list (all). Without --cell, for the largest error.", "COL")
     ] = None,
     view: View = None,
 ) -> Done:
-    """The most confused pairs, the worst classes and clusters; or the rows behind a cell.
+    """The most confused classes, or the rows behind a cell.
 
-    `fourfold errors predictions.csv --cell cat,dog --show text`
+    \b
+    fourfold errors predictions.csv --cell cat,dog --show text
     """
     if cell is None and show is None:
         return Done(_matrix(inputs.result(), "errors").errors(top), style={"view": view})
@@ -207,15 +151,17 @@ def errors(
 def compare(
     inputs: Inputs,
     metric: Annotated[
-        Text, option(_OWN, "What to compare on (accuracy; roc_auc for scores).", "NAME")
+        Text, Option(_OWN, "What to compare on (accuracy; roc_auc for scores).", "NAME")
     ] = None,
-    score: Annotated[Many, option(_OWN, "Each model's score, in place of --pred. Repeatable.", "COL")] = None,
+    score: Annotated[Many, Option(_OWN, "Each model's score, in place of --pred. Repeatable.", "COL")] = None,
     level: Level = None,
     method: Method = None,
 ) -> Done:
-    """Whether one model is really better than another, on the same rows.
+    """Whether one model is really better than another.
 
-    `fourfold compare results.csv --pred old --pred new`, or `fourfold compare old.csv new.csv --id id`
+    \b
+    fourfold compare results.csv --pred old --pred new
+    fourfold compare old.csv new.csv --id id
     """
     settings = _given(metric=metric, level=level, method=method)
     if parts := inputs.counted(score=score):
@@ -249,9 +195,10 @@ def _curves(inputs: Inputs, score: Many) -> Any:
 
 @command
 def curves(inputs: Inputs, score: Score = None, view: View = None) -> Done:
-    """ROC AUC, average precision, log loss and calibration, with no threshold.
+    """ROC AUC, average precision, log loss and calibration.
 
-    `fourfold curves scores.csv --score probability -o roc.png`
+    \b
+    fourfold curves scores.csv --score probability -o roc.png
     """
     return Done(_curves(inputs, score), style={"kind": view})
 
@@ -261,16 +208,17 @@ def threshold(
     inputs: Inputs,
     score: Score = None,
     require: Require = None,
-    maximize: Annotated[Text, option(_OWN, "The metric to maximise.", "NAME")] = None,
-    minimize: Annotated[Text, option(_OWN, "The metric to minimise.", "NAME")] = None,
-    costs: Annotated[Text, option(_OWN, "Minimise a cost, such as fp=1,fn=10.", "fp=X,fn=Y")] = None,
+    maximize: Annotated[Text, Option(_OWN, "The metric to maximise.", "NAME")] = None,
+    minimize: Annotated[Text, Option(_OWN, "The metric to minimise.", "NAME")] = None,
+    costs: Annotated[Text, Option(_OWN, "Minimise a cost, such as fp=1,fn=10.", "fp=X,fn=Y")] = None,
     prevalence: Prevalence = None,
     level: Level = None,
     point: Point = False,
 ) -> Done:
-    """Choose a threshold whose requirements hold on new data. Exits with 3 if the data cannot show that.
+    """Choose a threshold that holds on new data. Exits with 3 if the data cannot show that.
 
-    `fourfold threshold scores.csv --score probability --require "recall >= 0.95"`
+    \b
+    fourfold threshold scores.csv --score probability --require "recall >= 0.95"
     """
     goal = _given(maximize=maximize, minimize=minimize, require=require, level=level)
     chosen = _curves(inputs, score).best(
@@ -283,18 +231,19 @@ def threshold(
 def check(
     inputs: Inputs,
     require: Require = None,
-    baseline: Annotated[Text, option(_OWN, "A saved .json against which nothing may drop.", "FILE")] = None,
-    margin: Annotated[float, option(_OWN, "The drop from the baseline to allow (0).", "X")] = 0.0,
+    baseline: Annotated[Text, Option(_OWN, "A saved .json against which nothing may drop.", "FILE")] = None,
+    margin: Annotated[float, Option(_OWN, "The drop from the baseline to allow (0).", "X")] = 0.0,
     point: Point = False,
     level: Level = None,
-    method: Annotated[Text, option(_OWN, "The bound of a share: exact (default) or wilson.", "NAME")] = None,
+    method: Annotated[Text, Option(_OWN, "The bound of a share: exact (default) or wilson.", "NAME")] = None,
     score: Score = None,
     threshold: Threshold = None,
     prevalence: Prevalence = None,
 ) -> Done:
-    """A release gate: exits with 0 on pass, 1 on fail and 3 when the data cannot tell.
+    """A release gate. Exits with 0 on pass, 1 on fail and 3 when the data cannot tell.
 
-    `fourfold check predictions.csv --require "recall[spam] >= 0.95" -o junit.xml`
+    \b
+    fourfold check predictions.csv --require "recall[spam] >= 0.95" -o junit.xml
     """
     from ..analysis.requirements import parse
     from ..analysis.scoring import find_scored
@@ -319,15 +268,17 @@ def check(
 @command
 def multilabel(
     inputs: Inputs,
-    score: Annotated[Many, option(_OWN, "The columns of scores, in place of --pred.", "COL,...")] = None,
+    score: Annotated[Many, Option(_OWN, "The columns of scores, in place of --pred.", "COL,...")] = None,
     threshold: Annotated[
-        Text, option(_OWN, "One threshold, one for each column, or LABEL=X pairs (0.5).", "X")
+        Text, Option(_OWN, "One threshold, one for each column, or LABEL=X pairs (0.5).", "X")
     ] = None,
     level: Level = None,
 ) -> Done:
-    """Several labels a row: two files with a column for each label, or columns such as "cat;dog".
+    """Several labels a row. Takes two files with a column for each label, or columns such as "cat;dog".
 
-    `fourfold multilabel truth.csv predictions.csv`, or `fourfold multilabel rows.csv --truth tags --pred guess`
+    \b
+    fourfold multilabel truth.csv predictions.csv
+    fourfold multilabel rows.csv --truth tags --pred guess
     """
     _no_merge(inputs)
     if inputs.counted(score=score, threshold=threshold):
@@ -343,20 +294,3 @@ def multilabel(
             **inputs.shared(),
         )
     )
-
-
-@app.command()
-def metrics(
-    name: Annotated[Text, typer.Argument(help="One metric, by any of its names.", metavar="[NAME]")] = None,
-    format: Annotated[str, option(_OWN, "text (default), json, md, csv or html.", "FORMAT")] = "text",
-    lang: Annotated[Text, option(_OWN, "en (default) or zh-TW.", "LANG")] = None,
-) -> None:
-    """List every metric with its formula and other names."""
-    from ..api.reference import Reference
-
-    outputs = Outputs(format, None, lang)
-    outputs.check([])
-    outputs.deliver(Reference._of(_name=name))
-
-
-COMMANDS.append("metrics")

@@ -1,60 +1,17 @@
 """The options that say what to read, which every command shares."""
 
-import csv
 import os
 import stat
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any
-
-from typer import Argument, Option
 
 import fourfold as ff
 
 from ..api.options import Shared, class_options
-from ..errors import InputError, quote
+from ..errors import InputError
 from ..sources.opening import is_saved
-
-
-def option(panel: str, text: str, metavar: str | None = None, *names: str) -> Any:
-    return Option(*names, help=text, metavar=metavar, rich_help_panel=panel, show_default=False)
-
-
-def several(values: Sequence[str] | None) -> list[str] | None:
-    """A list given as 'a,b' or by repeating the option. Repeat it, or use CSV quotes, for a value with a comma."""
-    if not values:
-        return None
-    return (
-        list(values)
-        if len(values) > 1
-        else [x.strip() for x in next(csv.reader(values, skipinitialspace=True), [""])]
-    )
-
-
-def pairs(text: str, name: str) -> dict[str, str]:
-    """'a=1,b=2' as a mapping."""
-    parts = [part.partition("=") for part in several([text]) or ()]
-    if not all(sign for _, sign, _ in parts):
-        raise InputError(f"{name}= takes pairs such as a=1,b=2, not {quote(text)}.")
-    return {key.strip(): value.strip() for key, _, value in parts}
-
-
-def number(text: str, name: str) -> float:
-    try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise InputError(f"{name}= takes a number, not {quote(text)}.") from None
-
-
-def numbers(text: str | None, name: str) -> Any:
-    """One number, a list of them, or a mapping to them."""
-    if text is None:
-        return None
-    if "=" in text:
-        return {key: number(value, name) for key, value in pairs(text, name).items()}
-    values = [number(part, name) for part in text.split(",")]
-    return values if len(values) > 1 else values[0]
+from .arguments import Many, Option, Text, pairs, several
 
 
 def _mapping(text: str | None, name: str) -> Any:
@@ -63,59 +20,49 @@ def _mapping(text: str | None, name: str) -> Any:
 
 
 _COLUMNS, _CLASSES, _FILES = "Columns", "Classes and rows", "Files"
-Many = list[str] | None
-Text = str | None
 
 
 @dataclass(frozen=True)
 class Inputs:
-    files: Annotated[
-        Many,
-        Argument(
-            help="CSV, TSV, Parquet, Arrow, JSON, xlsx, .npy, a saved result, or - for standard input. "
-            "Several files add up; a file of truth and one of predictions are joined.",
-            metavar="FILE...",
-            show_default=False,
-        ),
-    ] = None
+    files: Annotated[Many, Option("", "", "FILE...")] = None
     truth: Annotated[
-        Text, option(_COLUMNS, "The true labels. Found by its usual names if left out.", "COL")
+        Text, Option(_COLUMNS, "The true labels. Found by its usual names if left out.", "COL")
     ] = None
     pred: Annotated[
-        Many, option(_COLUMNS, "The predictions. Found by its usual names if left out.", "COL")
+        Many, Option(_COLUMNS, "The predictions. Found by its usual names if left out.", "COL")
     ] = None
-    id: Annotated[Text, option(_COLUMNS, "Joins a file of truth to a file of predictions.", "COL")] = None
-    count: Annotated[Text, option(_COLUMNS, "How many rows each row stands for.", "COL")] = None
-    weight: Annotated[Text, option(_COLUMNS, "Sampling weights.", "COL")] = None
+    id: Annotated[Text, Option(_COLUMNS, "Joins a file of truth to a file of predictions.", "COL")] = None
+    count: Annotated[Text, Option(_COLUMNS, "How many rows each row stands for.", "COL")] = None
+    weight: Annotated[Text, Option(_COLUMNS, "Sampling weights.", "COL")] = None
     cluster: Annotated[
-        Text, option(_COLUMNS, "Rows that belong together (patient, user), for intervals.", "COL")
+        Text, Option(_COLUMNS, "Rows that belong together (patient, user), for intervals.", "COL")
     ] = None
     positive: Annotated[
-        Text, option(_CLASSES, "The positive class. It is 1 for 0/1, and otherwise never guessed.", "LABEL")
+        Text, Option(_CLASSES, "The positive class. It is 1 for 0/1, and otherwise never guessed.", "LABEL")
     ] = None
-    labels: Annotated[Many, option(_CLASSES, "The order of the classes. No row is dropped.", "A,B,...")] = (
+    labels: Annotated[Many, Option(_CLASSES, "The order of the classes. No row is dropped.", "A,B,...")] = (
         None
     )
     names: Annotated[
-        Text, option(_CLASSES, "Names to show: a file of label and name, or 0=ham,1=spam.", "FILE")
+        Text, Option(_CLASSES, "Names to show: a file of label and name, or 0=ham,1=spam.", "FILE")
     ] = None
     merge: Annotated[
-        Text, option(_CLASSES, "Merge classes: a file of class and parent, or oak=tree,elm=tree.", "FILE")
+        Text, Option(_CLASSES, "Merge classes: a file of class and parent, or oak=tree,elm=tree.", "FILE")
     ] = None
-    ignore: Annotated[Many, option(_CLASSES, "Leave out the rows with this true label.", "LABEL")] = None
+    ignore: Annotated[Many, Option(_CLASSES, "Leave out the rows with this true label.", "LABEL")] = None
     missing: Annotated[
-        Text, option(_CLASSES, "A missing prediction is wrong (default), or: drop, error.", "HOW")
+        Text, Option(_CLASSES, "A missing prediction is wrong (default), or: drop, error.", "HOW")
     ] = None
     counts: Annotated[
-        Text, option(_FILES, 'A counted matrix in place of FILE, such as "1684,8;29,134".', "TABLE")
+        Text, Option(_FILES, 'A counted matrix in place of FILE, such as "1684,8;29,134".', "TABLE")
     ] = None
     rows: Annotated[
-        Text, option(_FILES, "What the rows of a counted matrix are. Marks FILE as one.", "truth|pred")
+        Text, Option(_FILES, "What the rows of a counted matrix are. Marks FILE as one.", "truth|pred")
     ] = None
     encoding: Annotated[
-        Text, option(_FILES, "Of text files, if not UTF-8: cp950, gbk, utf-16, ...", "NAME")
+        Text, Option(_FILES, "Of text files, if not UTF-8: cp950, gbk, utf-16, ...", "NAME")
     ] = None
-    sheet: Annotated[Text, option(_FILES, "The sheet of a workbook.", "NAME")] = None
+    sheet: Annotated[Text, Option(_FILES, "The sheet of a workbook.", "NAME")] = None
 
     @property
     def sources(self) -> list[str]:
@@ -224,11 +171,3 @@ def relabelled(loaded: Any, options: Shared) -> Any:
     if not isinstance(loaded, ff.Report):
         raise InputError("--labels, --names and --positive cannot change saved curves or multilabel results.")
     return loaded._with(restyle(loaded._counts, chosen))
-
-
-def scores(values: Many) -> Any:
-    """--score as `score=` takes it: a column, a column for each class, or CLASS=COLUMN pairs."""
-    names = several(values)
-    if names and len(names) > 1 and all("=" in name for name in names):
-        return dict(name.split("=", 1) for name in names)
-    return names[0] if names and len(names) == 1 else names

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from ..errors import InputError, one_of
 from ..render.output import check_target, write
 from ..render.voice import Voice
-from .inputs import Many, Text, option
+from .arguments import Many, Option, Text
 
 _PANEL = "Output"
 _ENDINGS = {
@@ -27,19 +27,18 @@ _ENDINGS = {
 class Outputs:
     format: Annotated[
         str,
-        option(_PANEL, "What to print: text (default), json, md, csv or html; junit for check.", "FORMAT"),
+        Option(_PANEL, "What to print: text (default), json, md, csv or html; junit for check.", "FORMAT"),
     ] = "text"
     output: Annotated[
         Many,
-        option(
+        Option(
             _PANEL,
             "Also save as .html, .json, .md, .txt, .csv, .png, .svg or .pdf. Repeatable.",
             "PATH",
-            "-o",
-            "--output",
+            ("-o", "--output"),
         ),
     ] = None
-    lang: Annotated[Text, option(_PANEL, "en (default) or zh-TW.", "LANG")] = None
+    lang: Annotated[Text, Option(_PANEL, "en (default) or zh-TW.", "LANG")] = None
 
     def check(self, protected: list[Any]) -> None:
         """Refuse now what would otherwise be refused after a long read."""

@@ -7,16 +7,19 @@ import re
 import sys
 import warnings
 
+import click
+
 from ..errors import InputError
 from ..render.voice import visible
-from .commands import COMMANDS, app
+from . import commands  # noqa: F401  (registers them)
+from .app import app
 
 BAD_INPUT, CRASH = 2, 70
 _OPTIONS = (
     "truth|pred|positive|labels|names|ignore|missing|count|weight|cluster|by|bins|score|threshold|lang|rows|id|"
     "encoding|sheet|show|level|method|prevalence|baseline|margin|maximize|minimize|costs|cell|top|normalize|view"
 )
-_TOP_LEVEL = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+_TOP_LEVEL = ("--help", "-h", "--version")
 
 
 def as_flags(message: str) -> str:
@@ -42,7 +45,7 @@ def say(kind: str, message: object) -> None:
 
 def run(arguments: list[str]) -> int:
     """The exit status. With no command's name first, the command is `report`."""
-    if arguments and arguments[0] not in (*COMMANDS, *_TOP_LEVEL):
+    if arguments and arguments[0] not in (*app.commands, *_TOP_LEVEL):
         arguments = ["report", *arguments]
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
@@ -53,9 +56,17 @@ def run(arguments: list[str]) -> int:
             warnings.filterwarnings(
                 "ignore", ".* have no true label|This data cannot show"
             )  # the result says so
-            app(arguments or ["--help"], prog_name="fourfold")
-    except SystemExit as done:
-        return int(done.code or 0)
+            return (
+                app.main(
+                    arguments or ["--help"], "fourfold", standalone_mode=False, windows_expand_args=False
+                )
+                or 0
+            )
+    except click.ClickException as error:
+        say("error", f"{error.format_message()} See --help.")
+        return BAD_INPUT
+    except click.Abort:
+        raise KeyboardInterrupt from None
     except (InputError, OSError) as error:
         say("error", error)
         return BAD_INPUT
@@ -70,4 +81,3 @@ def run(arguments: list[str]) -> int:
 
         traceback.print_exc()
         return CRASH  # not 1, which would read as a model that failed its check
-    return 0

@@ -114,9 +114,9 @@ class Cells:
         unit: float = 1.0,
     ) -> None:
         self.k, self.truth, self.pred, self.amount = k, truth, pred, amount.astype(float, copy=False)
-        self.support = sum_by(self.amount, truth, k)
-        self.columns = sum_by(self.amount, pred, k + 1)
-        self.n = self.support.sum(-1)
+        self.support: Array = sum_by(self.amount, truth, k)
+        self.columns: Array = sum_by(self.amount, pred, k + 1)
+        self.n: Any = self.support.sum(-1)
         if classes is None:
             classes = np.flatnonzero(self.support.any(axis=tuple(range(self.support.ndim - 1))))
         self.classes, self.unit = classes, unit

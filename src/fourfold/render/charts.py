@@ -104,7 +104,7 @@ def _metric_chart(rankings: dict[Label, Ranking], name: str, voice: Voice) -> Ch
     for label, ranking in rankings.items():
         cuts, tp, fp = (part[spread_out(ranking, _POINTS)] for part in ranking.steps)
         lines.append(_line(voice.name(label), cuts.astype(float), along(query, margins_at(ranking, tp, fp))))
-    x, y = ([value for line in lines for value in line[axis]] or [0.0] for axis in (1, 2))
+    x, y = [x for line in lines for x in line.x] or [0.0], [y for line in lines for y in line.y] or [0.0]
     ticks = _ticks(min(x), max(x)), _ticks(min(0, *y), max(y))
     return Chart(
         voice("chart.along", metric=query), voice("word.threshold"), voice.metric(query), lines, ticks

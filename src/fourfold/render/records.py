@@ -122,9 +122,16 @@ def errors_record(counts: Counts, found: Confusions) -> Record:
     labels = [*counts.labels, None]
     return {
         "errors": found.errors,
-        "covered": plain(found.covered(sum(pair.count for pair in found.pairs))),
+        "covered": plain(found.covered(sum(pair.amount for pair in found.pairs))),
         "pairs": [
-            pair._asdict() | {"truth": labels[pair.truth], "pred": labels[pair.pred]} for pair in found.pairs
+            {
+                "truth": labels[pair.truth],
+                "pred": labels[pair.pred],
+                "count": pair.amount,
+                "share": pair.share,
+                "reverse": pair.reverse,
+            }
+            for pair in found.pairs
         ],
         "worst": [
             {

@@ -37,7 +37,8 @@ def parse(content: bytes, name: str) -> Record:
         )
     if record["format"] > FORMAT:
         raise InputError(
-            f"{name} is in format {record['format']}, and this Fourfold reads format {FORMAT}. Upgrade Fourfold to open it."
+            f"{name} is in format {record['format']}, and this Fourfold reads format {FORMAT}. "
+            "Upgrade Fourfold to open it."
         )
     return record
 
@@ -220,7 +221,7 @@ def scores_record(scores: Scores) -> Record:
     def ranking(held: Ranking) -> Record:
         return {"negative": _side_record(held.negative), "positive": _side_record(held.positive)}
 
-    record = {
+    record: Record = {
         "columns": [{"label": label, **ranking(held)} for label, held in scores.columns.items()],
         "bits": scores.bits,
         "sums_to_one": scores.sums_to_one,

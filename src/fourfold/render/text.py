@@ -129,5 +129,5 @@ class _Page:
             for text, aside, cell in zip(texts, asides, cells, strict=True)
         ]
         if aside_width and not left:  # the header stands over the values
-            title = pad(title, value_width, "", False)
+            title = pad(title, 0 if cells[0].numbers[2:] else value_width, "", False)
         return width, [pad(title, width, "quiet", left or bool(aside_width)), *lines]

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -13,13 +13,13 @@ from .. import labels as rules
 from ..errors import InputError, listing
 from ..labels import Label
 from .classes import Options, as_list
-from .columns import library, to_ndarray
+from .columns import is_array, library, to_ndarray
 
 
 def as_matrix(thing: Any) -> Any:
     """The thing as a 2-D array, or None where it is not one."""
     if isinstance(thing, list | tuple):
-        if not thing or not (isinstance(thing[0], list | tuple) or getattr(thing[0], "ndim", 0)):
+        if not thing or not (isinstance(thing[0], list | tuple) or is_array(thing[0])):
             return None
         if len({len(row) if hasattr(row, "__len__") else -1 for row in thing}) > 1:
             return None
@@ -40,12 +40,16 @@ def named_columns(thing: Any) -> dict[Any, Any] | None:
     return None if matrix is None else dict(enumerate(np.asfortranarray(matrix).T))
 
 
+def _shared_start(names: Sequence[str]) -> str:
+    return "".join(letters[0] for letters in takewhile(lambda x: len(set(x)) == 1, zip(*names, strict=False)))
+
+
 def stems(names: Sequence[Any]) -> list[Any]:
     """The names without what they all share, such as 'prob_' or '.pred_', cut at a separator."""
     if len(names) < 2 or not all(isinstance(name, str) for name in names):
         return list(names)
-    head = re.sub(r"[^\W_]+$", "", os.path.commonprefix(names))
-    tail = re.sub(r"^[^\W_]+", "", os.path.commonprefix([name[::-1] for name in names])[::-1])
+    head = re.sub(r"[^\W_]+$", "", _shared_start(names))
+    tail = re.sub(r"^[^\W_]+", "", _shared_start([name[::-1] for name in names])[::-1])
     cut = [name[len(head) : len(name) - len(tail)] for name in names]
     numbered = [re.fullmatch(r"([^\W\d_]+)(\d+)", name) for name in cut]
     if (

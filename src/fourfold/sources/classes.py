@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -162,6 +162,13 @@ def _refuse_ids(found: Mapping[str, list[Any]], rows: int) -> None:
             )
 
 
+def spelt(value: Any, known: set[Label], numeric: Collection[Label]) -> Label:
+    """`labels.match` for many values in turn: `numeric` is the known numbers, so that no call scans them all."""
+    label = rules.match(value, numeric)
+    own = rules.clean(value)
+    return next((x for x in (own, label, str(own)) if x in known and isinstance(x, int | str)), label)
+
+
 def declare(given: Any, present: set[Label]) -> list[Label]:
     """`labels=` in the spelling of the data."""
     if isinstance(given, str | set | frozenset | Mapping) or not isinstance(given, Iterable):
@@ -169,20 +176,15 @@ def declare(given: Any, present: set[Label]) -> list[Label]:
             f"labels= takes a list of the classes in order, not {quote(given)}. To rename, use names=."
         )
     numeric = {label for label in present if not isinstance(label, str)}
-    declared = [
-        x if (x := rules.clean(v)) in present else rules.match(v, numeric or present) for v in as_list(given)
-    ]
-    labels: list[Label] = [x for x in declared if x is not None and not isinstance(x, float)]
+    labels = [spelt(value, present, numeric) for value in as_list(given)]
     if len(set(labels)) < len(labels):
         raise InputError(f"labels= names a class twice: {listing(labels)}. List each once.")
-    if present and labels and present.isdisjoint(labels):
-        if {isinstance(label, str) for label in labels}.isdisjoint(
-            isinstance(label, str) for label in present
-        ):
-            raise InputError(
-                f"labels= has {listing(labels)}, but the data has {listing(rules.sort(present))}. "
-                "labels= sets the order of the data's own labels; to rename them, use names={label: name}."
-            )
+    kinds = [{isinstance(label, str) for label in side} for side in (labels, present)]
+    if present and labels and kinds[0].isdisjoint(kinds[1]):
+        raise InputError(
+            f"labels= has {listing(labels)}, but the data has {listing(rules.sort(present))}. "
+            "labels= sets the order of the data's own labels; to rename them, use names={label: name}."
+        )
     return labels
 
 
@@ -214,13 +216,9 @@ def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
         )
     known = set(labels)
     numeric = {label for label in labels if not isinstance(label, str)}
-    sample = numeric or known
     names = {
-        key if key in known else rules.match(key, {key} if not known else sample): str(name)
-        for key, name in given.items()
-        if rules.clean(name) is not None
+        spelt(key, known, numeric): str(name) for key, name in given.items() if rules.clean(name) is not None
     }
-    names = {rules.match(key, known if key in known else {key}): name for key, name in names.items()}
     if names and len(known) > 1 and known.isdisjoint(names):
         raise InputError(
             f"names= maps {listing(names)}, but the labels are {listing(labels)}. Map label to name."

@@ -32,7 +32,7 @@ class Coded:
 
     def decode(self) -> Array:
         """The values row by row, with None for a null."""
-        return np.append(self.values.astype(object), None)[self.codes]
+        return np.append(self.values.astype(object), objects([None]))[self.codes]
 
 
 class Opaque:
@@ -47,6 +47,11 @@ def library(thing: object) -> str:
     """The package that defines the object, or the nearest ancestor of its class that we can read."""
     packages = [kind.__module__.partition(".")[0] for kind in type(thing).__mro__]
     return next((name for name in packages if name in ("pandas", "polars", "pyarrow", "torch")), packages[0])
+
+
+def is_array(thing: object) -> bool:
+    """Whether it is an array or tensor with at least one axis."""
+    return bool(getattr(thing, "ndim", 0))
 
 
 def objects(values: Iterable[Any]) -> Array:
@@ -122,7 +127,7 @@ def _flat(array: Array, role: str) -> Array:
 
 def _from_list(values: list[Any], role: str) -> Column:
     first = values[0] if values else None
-    if isinstance(first, list | tuple) or getattr(first, "ndim", 0):
+    if isinstance(first, list | tuple) or is_array(first):
         if any(not hasattr(row, "__len__") or isinstance(row, str) or len(row) != 1 for row in values):
             _flat(np.broadcast_to(0, (len(values), len(values[0]), *([1] * (len(values[0]) == 1)))), role)
         return _from_list([row[0] for row in values], role)
@@ -223,9 +228,11 @@ def _hashable(value: Any) -> Any:
 def _encode_fixed_width(column: Array) -> Coded | None:
     """Hash the characters in place, where making a Python string of each row would cost more."""
     unit = np.uint32 if column.dtype.kind == "U" else np.uint8
-    letters = np.ascontiguousarray(column).view(unit).reshape(len(column), -1)
+    letters: Array = np.ascontiguousarray(column).view(unit).reshape(len(column), -1)
     mix = np.cumprod(np.full(letters.shape[1], 0x9E3779B1, np.uint32), dtype=np.uint32)
     slots = np.einsum("ij,j->i", letters, mix, dtype=np.uint32)
+    codes: Any
+    examples: Any
     for shift in (14, 0):
         if shift:
             table = np.full(1 << 18, -1, np.int32)

@@ -89,10 +89,8 @@ def _firsts(flat: Array, need: dict[int, int]) -> Array:
 
 
 def _take(column: Column, rows: Array) -> list[Any]:
-    if isinstance(column, Coded):
-        values = column[rows].decode().tolist()
-    else:
-        values = [column[row] for row in rows.tolist()]
+    coded = isinstance(column, Coded)
+    values = column[rows].decode().tolist() if coded else [column[row] for row in rows.tolist()]
     plain = [
         x.as_py() if hasattr(x, "as_py") else x.item() if isinstance(x, np.generic) else x for x in values
     ]

@@ -17,7 +17,7 @@ from ..labels import Label
 from ..ranking import in_precision
 from .binding import as_matrix, named_columns, spelling
 from .classes import Options, as_list, clean_values
-from .columns import Coded, Column, Opaque, encode
+from .columns import Coded, Column, Opaque, encode, is_array
 from .numbers import Place, as_numbers
 
 _FLAGS = {0: 0, 1: 1, -1: 0, None: 2}
@@ -94,9 +94,8 @@ def layout(side: str, given: Any, has_data: bool, options: Options) -> Layout:
             or isinstance(rows, str)
             or not isinstance(rows, Iterable)
         ):
-            raise InputError(
-                f"{side} must have a column for each label{'' if side == 'score' else ', or a set of labels for each row'}."
-            )
+            sets = "" if side == "score" else ", or a set of labels for each row"
+            raise InputError(f"{side} must have a column for each label{sets}.")
         return layout(side, list(rows), False, options)
     bare = list(named) == list(range(len(named)))
     return Layout(side, _bare_names(len(named), options) if bare else list(named), list(named.values()))
@@ -226,6 +225,6 @@ def _as_set(row: Any, text: bool) -> Any:
                 r"[,;|]" if re.search("[,;|]", inner) else " ", inner
             )
         return re.split(r"[;|,，、；]", inner)
-    if isinstance(row, Set | Sequence) or getattr(row, "ndim", 0):
+    if isinstance(row, Set | Sequence) or is_array(row):
         return as_list(row)
     return [row] if rules.clean(row) is not None else [] if text else None

@@ -37,9 +37,9 @@ def count_pairs(truth: object, pred: object) -> Array | None:
             return None
         if bits <= 1:
             t, p = t.astype(np.uint8, copy=False), p.astype(np.uint8, copy=False)
-            ones_true += np.count_nonzero(t)
-            ones_predicted += np.count_nonzero(p)
-            ones += np.count_nonzero(t & p)
+            ones_true += int(np.count_nonzero(t))
+            ones_predicted += int(np.count_nonzero(p))
+            ones += int(np.count_nonzero(t & p))
             binary_rows += len(t)
             continue
         if bits >= side:

@@ -116,7 +116,7 @@ class Scoring(Table):
             -2 if x in gone or not use else -1 if isinstance(x, float) else self.position(x)
             for x, use in zip(values, used, strict=True)
         ]
-        own = np.array(places, np.int8 if len(self.scored) < 128 else np.int32).take(codes)
+        own: Array = np.array(places, np.int8 if len(self.scored) < 128 else np.int32).take(codes)
         kept = slice(None) if not len(own) or own.min() > -2 else np.flatnonzero(own > -2)
         keys = {} if cluster is None else {"cluster": digest(encode(cluster)[kept], self.text)}
         return Known(kept, own[kept], mass and mass.take(kept), keys, place)
@@ -232,7 +232,7 @@ def count_scored(
         not isinstance(threshold, int | float | np.number) or threshold != threshold
     ):
         raise InputError(f"threshold= takes a number, not {quote(threshold)}.")
-    table = Scoring(bound, names, options, threshold)
+    table = Scoring(bound, names, options, None if threshold is None else float(str(threshold)))
     given = "pred" in bound.names
     if given and threshold is not None:
         raise InputError("threshold= makes predictions from scores, but pred is given too. Leave one out.")

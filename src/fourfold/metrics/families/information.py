@@ -131,7 +131,7 @@ def _dealt(rows: Array, columns: Array) -> float:
         high = np.minimum(np.minimum(a, b), mean + 9 * spread + 12)
         grid = low + step * np.arange(((high - low) / step).max() + 1)
         count = np.minimum(grid, np.floor(high))
-        logs = -sum(gammaln(x + 1) for x in (count, a - count, b - count, n - a - b + count))
+        logs: Any = -sum(gammaln(x + 1) for x in (count, a - count, b - count, n - a - b + count))
         chances = np.exp(logs - logs.max(-1, keepdims=True)) * (grid <= high)
         bits = (_shares(chances) * times_log(count / n, count / mean)).sum(-1)
         total += row_times[start : start + block] @ bits @ times

@@ -28,7 +28,7 @@ def error_blocks(counts: Counts, found: Confusions, voice: Voice, worst: bool = 
         return
     yield Heading(voice("errors.pairs"))
     yield pairs_table(counts, found.pairs, voice)
-    yield cover("pairs", [pair.count for pair in found.pairs])
+    yield cover("pairs", [pair.amount for pair in found.pairs])
     if worst:
         rows: list[list[Cell | str]] = [
             [

@@ -102,7 +102,7 @@ def pairs_table(counts: Counts, pairs: list[Pair], voice: Voice) -> Table:
         [
             voice.class_name(counts, pair.truth),
             voice.class_name(counts, pair.pred),
-            count_cell(pair.count),
+            count_cell(pair.amount),
             share_cell(pair.share),
             count_cell(pair.reverse),
         ]
@@ -124,7 +124,7 @@ def matrix_blocks(counts: Counts, voice: Voice, top: int = 10) -> Iterator[Block
         yield Text(voice("errors.none"))
         return
     yield pairs_table(counts, found.pairs, voice)
-    covered = found.covered(sum(pair.count for pair in found.pairs))
+    covered = found.covered(sum(pair.amount for pair in found.pairs))
     yield Text(
         voice("errors.pairs_cover", pairs=len(found.pairs), share=covered, errors=amount(found.errors)),
         "quiet",

@@ -90,5 +90,9 @@ def row_workings(summary: MultilabelSummary, voice: Voice) -> Iterator[Working]:
 
 
 def multilabel_explanation(summary: MultilabelSummary, voice: Voice) -> Document:
-    blocks = [about(summary, voice), *row_workings(summary, voice), Text(voice("multilabel.averages"))]
+    blocks: list[Block] = [
+        about(summary, voice),
+        *row_workings(summary, voice),
+        Text(voice("multilabel.averages")),
+    ]
     return Document(voice("title.explanation"), blocks)

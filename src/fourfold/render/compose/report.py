@@ -65,7 +65,7 @@ def class_blocks(summary: Summary, voice: Voice, brief: bool) -> Iterator[Block]
     most = _WEAKEST if brief else _MOST_ON_PAGE
     if counts.k > max(_MOST_LINES, most):
         shown = weakest(summary)[:most]
-        if counts.positive_index not in (None, *shown):
+        if counts.positive_index is not None and counts.positive_index not in shown:
             shown.insert(0, counts.positive_index)
     names = [
         *TABLE,

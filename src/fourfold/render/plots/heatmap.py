@@ -63,7 +63,7 @@ def _whole(counts: Counts, shown: Sequence[int], normalize: str | None, voice: V
     captions = {
         place: cell_captions(
             table[place].item(),
-            portions[place] if normalize else None,
+            portions[place].item() if normalize else None,
             role(counts, *place),
             counts.k > 8,
             voice,
@@ -150,7 +150,7 @@ def _draw(
         if captions
         else min(0.16, 12 / columns)
     )
-    size = 11 if columns <= 8 else 9 if captions else 7
+    size: float = 11 if columns <= 8 else 9 if captions else 7
     if ax is not None:
         cell = min(cell, 0.75 * ax.get_window_extent().width / ax.figure.dpi / columns)
         size = min(size, max(cell * 20, 5))
