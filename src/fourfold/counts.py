@@ -136,6 +136,11 @@ class Counts:
         return int(self.mass.rows[self.pred == self.k].sum())
 
     @property
+    def alphabetical(self) -> bool:
+        """Whether the classes are in an order that only their spelling gave them."""
+        return not self.ordered and self.k > 2 and any(isinstance(label, str) for label in self.labels[-1:])
+
+    @property
     def positive_index(self) -> int | None:
         """Where the positive class is: the chosen one, else the one that 0/1, -1/+1 and booleans imply."""
         if self.positive is not None:

@@ -8,6 +8,7 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 from .errors import InputError, listing, quote, suggestion
@@ -27,7 +28,7 @@ def clean(value: Any) -> Label | float | None:
     if kind is int or kind is bool or value is None:
         return value
     if isinstance(value, enum.Enum):
-        return clean(value.value if isinstance(value, int | str) else value.name)
+        return clean(value.value if isinstance(value, int) or isinstance(value.value, str) else value.name)
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value.strip().strip("\0\ufeff").strip()) or None
     if isinstance(value, bytes):
@@ -36,8 +37,10 @@ def clean(value: Any) -> Label | float | None:
         return None
     if hasattr(value, "as_py"):
         return clean(value.as_py())
-    if kind.__name__ == "datetime64":
-        return None if value != value else str(value)
+    if kind.__name__ in ("datetime64", "timedelta64"):  # as Python's own, whatever the unit
+        return clean(value.astype(f"{kind.__name__}[us]").item())
+    if isinstance(value, timedelta):
+        return str(timedelta(value.days, value.seconds, value.microseconds))
     if isinstance(value, numbers.Number) and not isinstance(value, complex):
         number: Any = value
         if number != number:
@@ -70,7 +73,9 @@ def from_text(text: str, booleans: bool = False) -> Label:
 
 def is_fraction(value: object) -> bool:
     """Whether a cleaned value is a fraction, or text that spells one."""
-    return isinstance(value, float) or (isinstance(value, str) and _FRACTION.fullmatch(value) is not None)
+    return isinstance(value, float) or (
+        isinstance(value, str) and bool(_FRACTION.fullmatch(value)) and not _WHOLE.fullmatch(value)
+    )
 
 
 def sort(labels: Iterable[Label]) -> list[Label]:
@@ -90,7 +95,7 @@ def binary_pair(labels: Collection[Label]) -> tuple[Label, Label] | None:
     found = set(labels)
     if found <= {0, 1}:
         return (False, True) if all(type(label) is bool for label in labels) else (0, 1)
-    return (-1, 1) if found == {-1, 1} else None
+    return (-1, 1) if found <= {-1, 1} else None
 
 
 def refuse_mixed(sides: Mapping[str, Collection[Label]]) -> None:

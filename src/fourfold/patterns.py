@@ -55,7 +55,7 @@ class Patterns:
 
 
 def add_patterns(parts: Sequence[Patterns], declared: Sequence[Label] = ()) -> Patterns:
-    """All the parts' rows, matched by label."""
+    """All the parts' patterns end to end, matched by label."""
     if len({part.cluster is None for part in parts}) > 1:
         raise InputError("Only some of these results were counted with cluster=. Count all of them alike.")
     declared = list(
@@ -67,7 +67,11 @@ def add_patterns(parts: Sequence[Patterns], declared: Sequence[Label] = ()) -> P
     place = {label: index for index, label in enumerate(labels)}
     starts = np.cumsum([0, *(len(part.mass.rows) for part in parts)])
     marks = [
-        np.array([place[x] for x in part.labels], np.int64)[part.mark // 4] * 4 + part.mark % 4
+        part.mark
+        if part.labels == labels
+        else (np.array([place[x] for x in part.labels], np.int64)[:, None] * 4 + np.arange(4)).ravel()[
+            part.mark
+        ]
         for part in parts
     ]
     reasons = dict.fromkeys(reason for part in parts for reason in part.left_out)
@@ -83,4 +87,4 @@ def add_patterns(parts: Sequence[Patterns], declared: Sequence[Label] = ()) -> P
         {label: name for part in parts for label, name in part.names.items()},
         {reason: sum(part.left_out.get(reason, 0) for part in parts) for reason in reasons},
         tuple({repr(note): note for part in parts for note in part.notes}.values()),
-    ).distinct()
+    )

@@ -45,7 +45,10 @@ class Side:
             None if all(part.mass is None for part in parts) else Mass.join([part.masses for part in parts])
         )
         keys = {name: np.concatenate([part.keys[name] for part in parts]) for name in parts[0].keys}
-        return cls.of(np.concatenate([part.values for part in parts]), mass, keys)
+        values = [part.values for part in parts]
+        if len({part.dtype for part in values}) > 1:  # a float32 0.7 must still reach a threshold of 0.7
+            values = [part if part.dtype == np.float64 else part.astype(str).astype(float) for part in values]
+        return cls.of(np.concatenate(values), mass, keys)
 
     @property
     def masses(self) -> Mass:

@@ -100,7 +100,7 @@ def tango(fixed: float, broken: float, n: float, level: float) -> tuple[float, f
 
     def edge(outside: float) -> float:
         inside = estimate
-        for _ in range(60):
+        for _ in range(45):
             middle = (inside + outside) / 2
             inside, outside = (middle, outside) if accepted(middle) else (inside, middle)
         return inside

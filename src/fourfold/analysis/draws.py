@@ -14,7 +14,7 @@ from .binomial import student_factor, z_value
 
 _MOST, _FEWEST = 4000, 120
 _BUDGET = 1 << 20
-_PRIOR = 0.28  # chosen by simulation: see benchmarks/coverage.py
+_PRIOR = 0.28  # chosen by simulation: see benchmarks/sim_intervals.py
 
 
 class Units(NamedTuple):
@@ -34,6 +34,12 @@ class Units(NamedTuple):
         sizes = self.sizes
         return float(sizes.sum() ** 2 / (sizes @ sizes))
 
+    @property
+    def evenness(self) -> float:
+        """1 for units of one size. A few large ones decide a variance, which then rests on fewer than `effective`."""
+        squares = (self.sizes / self.sizes.max()) ** 2
+        return float((squares.sum() ** 2 / (squares @ squares) / self.effective) ** 0.5)
+
 
 def draw(
     mass: Mass, prior: Array, units: Units | None = None, width: int = 0
@@ -52,9 +58,8 @@ def draw(
     # A gamma with the mean and variance of a sum of exponentially reweighted rows. Rounding keeps the
     # generator on the same path when weights are scaled, or summed in another order.
     shape = (amount * amount / squares).astype(np.float32).astype(float)
-    typical = squares.sum() / amount.sum()
-    if units is not None:
-        typical = max(typical, (amount.sum() / units.effective) ** 0.5 * typical**0.5)
+    # A pseudo-row among clusters stands for something between one row and a whole cluster.
+    in_rows = 1.0 if units is None else max(amount.sum() ** 2 / squares.sum() / units.effective, 1.0) ** 0.5
     for start in range(0, total, block):
         size = min(block, total - start)
         if units is None:
@@ -67,14 +72,21 @@ def draw(
         extra = (random.random((size, len(prior))) < prior).astype(float)
         large = prior >= 0.02
         extra[:, large] = random.standard_gamma(prior[large], (size, large.sum()))
-        yield data, extra * typical
+        yield data, extra * in_rows
+
+
+def row_weight(mass: Mass, truth: Array, of: Array) -> Array:
+    """What one more row would weigh, in each of the true classes `of`."""
+    if mass.squares is None:
+        return np.ones(len(of))
+    return np.bincount(truth, mass.squares)[of] / np.bincount(truth, mass.amount)[of]
 
 
 def cluster_stretch(units: Units | None, level: float) -> float:
     """How much wider the draws must be for few clusters: the resampled variance is low, and uncertain."""
     if units is None:
         return 1.0
-    count = max(units.effective, 2.0)
+    count = max(units.effective * units.evenness, 2.0)
     return float(((count + 1) / (count - 1) / student_factor(count, level)) ** 0.5)
 
 

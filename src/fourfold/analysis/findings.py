@@ -23,9 +23,13 @@ RANKED = (
     "shifted_labels",
     "renamed_labels",
     "look_alike_labels",
+    "look_alike_tags",
+    "alphabetical_order",
     "maybe_missing",
     "hard_labels",
     "chance_level",
+    "chance_scores",
+    "chance_labels",
     "no_better_than_majority",
     "not_clearly_better",
     "poor_threshold",
@@ -52,11 +56,18 @@ def ranked(findings: Iterable[Note]) -> list[Note]:
 def findings(estimator: Estimator) -> list[Note]:
     counts, cells = estimator.counts, estimator.cells
     accuracy = float(evaluate(find("accuracy"), cells))
-    found = [*_look_alikes(counts, accuracy), *_gaps(counts, cells), *_classes(counts, cells)]
+    found = [*look_alikes(counts, accuracy), *_gaps(counts, cells), *_classes(counts, cells)]
     misnamed = list(_renaming(counts, cells, accuracy))
     if len(cells.classes) > 1 and not misnamed:
         found += _skill(estimator, accuracy)
-    return ranked([*misnamed, *found, *_weak_classes(estimator, accuracy), *_small_sample(counts, cells)])
+    return ranked(
+        [
+            *misnamed,
+            *found,
+            *_weak_classes(estimator, accuracy),
+            *_small_sample(counts, cells, estimator.effective_clusters),
+        ]
+    )
 
 
 def _some(counts: Counts, indexes: Any, size: Array | None = None) -> dict[str, Any]:
@@ -84,7 +95,7 @@ def _renaming(counts: Counts, cells: Cells, accuracy: float) -> Iterator[Note]:
         )
 
 
-def _look_alikes(counts: Counts, accuracy: float) -> Iterator[Note]:
+def look_alikes(counts: Counts, accuracy: float) -> Iterator[Note]:
     if all(not isinstance(label, str) for label in counts.labels):
         return
     first: dict[str, int] = {}
@@ -139,14 +150,14 @@ def _classes(counts: Counts, cells: Cells) -> Iterator[Note]:
     if len(theirs) > len(cells.classes):
         ours = float(evaluate(find("macro_f1"), cells))
         other = float(np.nan_to_num(per_class(find("f1"), cells.margins.take(theirs))).mean())
-        if not np.isclose(ours, other):
-            facts = {
-                "value": ours,
-                "classes": len(cells.classes),
-                "theirs": other,
-                "their_classes": len(theirs),
-            }
-            yield Note("averages_differ", facts)
+        micro = float(evaluate(find("micro_f1"), cells))
+        their_micro = float(per_class(find("f1"), cells.margins.pooled()))
+        if not np.allclose([ours, micro], [other, their_micro]):
+            sizes = {"classes": len(cells.classes), "their_classes": len(theirs)}
+            yield Note(
+                "averages_differ",
+                {"value": ours, "theirs": other, "micro": micro, "their_micro": their_micro, **sizes},
+            )
 
 
 def _skill(estimator: Estimator, accuracy: float) -> Iterator[Note]:
@@ -189,9 +200,9 @@ def _weak_classes(estimator: Estimator, accuracy: float) -> Iterator[Note]:
             )
 
 
-def _small_sample(counts: Counts, cells: Cells) -> Iterator[Note]:
+def _small_sample(counts: Counts, cells: Cells, clusters: float | None) -> Iterator[Note]:
     rows = np.bincount(counts.truth, counts.mass.rows, counts.k)
     if len(few := cells.classes[rows[cells.classes] < FEW_ROWS]):
         yield Note("few_rows", {**_some(counts, few, -rows), "least": FEW_ROWS, "rows": int(rows[few].min())})
-    if counts.clusters is not None and len(counts.clusters.ids) < FEW_ROWS:
-        yield Note("few_clusters", {"clusters": len(counts.clusters.ids), "least": FEW_ROWS})
+    if clusters is not None and round(clusters) < FEW_ROWS:
+        yield Note("few_clusters", {"clusters": round(clusters), "least": FEW_ROWS})

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..counts import Counts, Note, add
+import numpy as np
+
+from ..counts import Array, Counts, Note, add
 from ..errors import InputError, listing
 from ..metrics.catalogue import Query, find
 from ..metrics.compute import class_index
 from . import binomial
 from .intervals import Estimate, Estimator
+from .shares import Share
 
 FEW_ROWS = 30
 _FEW_TRIALS = 10
+_MOST_TESTED_CLASSES = 10
 
 
 class Split(NamedTuple):
@@ -84,13 +88,19 @@ def summarise(split: Split, whole: Counts, extra: Sequence[Query], level: float,
         for name in (("selection_rate", "recall", "fpr", "accuracy") if binary else ("accuracy",))
     }
     gaps = {name: _gap(shares, level) for name, shares in trials.items() if len(shares) > 1}
-    # Selection rate, and accuracy between two classes, move with a group's base rate, which is not the model's doing.
-    tested = [
-        name
-        for name in trials
-        if name in ("recall", "fpr") or (name == "accuracy" and (whole.k > 2 or not binary))
-    ]
-    found = list(_differing({name: trials[name] for name in tested}, split.columns, level))
+    # Selection rate and accuracy move with a group's mix of classes, which is not the model's doing.
+    judged = {group.key: estimators[group.key] for group in groups if not group.too_few}
+    tested = {
+        name: trials[name] for name in ("recall", "fpr") if binary and (name == "recall" or whole.k == 2)
+    }
+    if not binary and whole.k <= _MOST_TESTED_CLASSES:
+        tested |= {
+            query.name: _trials(query, judged) for query in (find("recall", label=x) for x in whole.labels)
+        }
+    like_for_like = {}
+    if whole.k > 2 and len(judged) > 1:
+        tested["accuracy"], like_for_like = trials["accuracy"], _within_classes(judged)
+    found = list(_differing(tested, like_for_like, split.columns, level))[:6]
     return GroupSummary(split.columns, queries, groups, gaps, found)
 
 
@@ -98,6 +108,25 @@ def _trials(query: Query, estimators: Mapping[Any, Estimator]) -> dict[Any, tupl
     """(share, rows it is worth) for the groups with enough of the rows that the metric looks at."""
     found = {key: e.share_of(query, class_index(query, e.counts)) for key, e in estimators.items()}
     return {key: share[1:] for key, share in found.items() if share and share[2] >= _FEW_TRIALS}
+
+
+def _within_classes(estimators: Mapping[Any, Estimator]) -> dict[Any, float]:
+    """For each group, Mantel and Haenszel's (1959) p-value for being right as often as the rest, class by class."""
+    recall = Share(find("recall"), ("TP",), ("FN",))
+
+    def counted(estimator: Estimator) -> Array:
+        share, n = np.nan_to_num(estimator.trials(recall))
+        return np.array([share * n, n])
+
+    all_hits, all_rows = sum(map(counted, estimators.values()), np.zeros((2, 1)))
+    rate = all_hits / np.maximum(all_rows, 1e-9)
+    found = {}
+    for key, estimator in estimators.items():
+        hits, n = counted(estimator)
+        variance = (n * rate * (1 - rate) * (all_rows - n) / np.maximum(all_rows - 1, 1)).sum()
+        excess = max(abs((hits - n * rate).sum()) - 0.5, 0)
+        found[key] = binomial.two_sided(excess / variance**0.5) if variance > 0 else 1.0
+    return found
 
 
 def _gap(shares: Mapping[Any, tuple[float, float]], level: float) -> Gap:
@@ -109,9 +138,15 @@ def _gap(shares: Mapping[Any, tuple[float, float]], level: float) -> Gap:
 
 
 def _differing(
-    trials: Mapping[str, Mapping[Any, tuple[float, float]]], columns: Sequence[str], level: float
+    trials: Mapping[str, Mapping[Any, tuple[float, float]]],
+    like_for_like: Mapping[Any, float],
+    columns: Sequence[str],
+    level: float,
 ) -> Iterator[Note]:
-    """Each group against all the others by Fisher's test, with Holm's correction over groups and metrics."""
+    """Each group against all the others by Fisher's test, with Holm's correction over groups and metrics.
+
+    A gap in accuracy must also hold class by class, as the p-values of `like_for_like` say.
+    """
     tests = []
     for name, shares in trials.items():
         sizes = {key: (round(share * round(n)), round(n)) for key, (share, n) in shares.items()}
@@ -127,8 +162,9 @@ def _differing(
             (hits, n), value = sizes[key], shares[key][0]
             rest = (all_hits - hits) / (all_rows - n)
             facts = {"metric": name, "by": list(columns), "group": list(key), "value": value, "rest": rest}
+            p = binomial.fisher(hits, n, all_hits - hits, all_rows - n)
             tests.append(
-                (binomial.fisher(hits, n, all_hits - hits, all_rows - n), sign * (value - rest) > 0, facts)
+                (max(p, like_for_like[key]) if name == "accuracy" else p, sign * (value - rest) > 0, facts)
             )
     adjusted = binomial.holm([p for p, _, _ in tests])
     clear = [

@@ -86,6 +86,10 @@ class Estimator:
         """What all the rows are worth as independent ones, as far as accuracy can tell."""
         return float(self.trials(Share(find("recall"), ("TP",), ("FN",)), pooled=True)[1])
 
+    @property
+    def effective_clusters(self) -> float | None:
+        return self._units and self._units.effective
+
     def has_closed_form(self, query: Query) -> bool:
         return self._closed_form(query, class_index(query, self.counts)) is not None
 
@@ -101,22 +105,24 @@ class Estimator:
         if self.counts.weighted:
             n = binomial.effective_rows(hits, misses, *split(self._squares))
         if self._units is not None:
-            drawn_hits, drawn_misses = (
-                np.concatenate(side) for side in zip(*map(split, self._resampled), strict=True)
-            )
-            total = hits + misses
-            clusters = divide(total * total, (drawn_hits + drawn_misses).var(0))
-            variance = (drawn_hits * (1 - observed) - drawn_misses * observed).var(0)
-            variance = variance * np.fmax(clusters, 2) / np.fmax(clusters - 1, 1)
-            # With no miss (or no hit) nothing shows how alike a cluster's rows are: assume wholly.
-            worth = np.where(
-                (hits * misses > 0) & (clusters > 1.5), divide(hits * misses, variance), clusters
-            )
-            n = np.fmax(
-                np.fmin(n, worth) * binomial.student_factor(clusters, self.level),
-                np.fmin(n, np.fmin(worth, 1)),
-            )
+            n = self._in_clusters(self._units, n, hits, misses, [split(x) for x in self._resampled])
         return observed, n
+
+    def _in_clusters(
+        self, units: draws.Units, rows: Any, hits: Any, misses: Any, drawn: Sequence[Any]
+    ) -> Array:
+        """What `rows` are worth, by how much the share varies when whole clusters are resampled."""
+        drawn_hits, drawn_misses = (np.concatenate(side) for side in zip(*drawn, strict=True))
+        total = hits + misses
+        clusters = divide(total * total, (drawn_hits + drawn_misses).var(0))
+        variance = divide(drawn_hits * misses - drawn_misses * hits, total).var(0)
+        # Few clusters show too little of it, the more so where a few large ones decide it.
+        deciding = np.fmax(clusters * units.evenness, 2)
+        variance = variance * (deciding / (deciding - 1)) ** 2
+        # With no miss (or no hit) nothing shows how alike a cluster's rows are: assume wholly.
+        worth = np.where((hits * misses > 0) & (clusters > 1.5), divide(hits * misses, variance), clusters)
+        worth = np.fmin(rows, worth)
+        return np.fmax(worth * binomial.student_factor(deciding, self.level), np.fmin(worth, 1))
 
     def share_of(self, query: Query, index: int | None) -> tuple[Share, float, float] | None:
         """The query as a function of one binomial share, with that share and its rows, where it is one."""
@@ -195,8 +201,11 @@ class Estimator:
             return [evaluate(query, cells, place) for query, place in zip(queries, places, strict=True)]
 
         smoothed, plain = [], []
+        weight = np.tile(draws.row_weight(self.counts.mass, self.counts.truth, truth), 2)
         for data, extra in draws.draw(self.counts.mass, draws.two_ways(prior), self._units):
-            both = np.array([np.hstack([data, leaning]) for leaning in draws.leanings(extra, truth == pred)])
+            both = np.array(
+                [np.hstack([data, leaning]) for leaning in draws.leanings(extra * weight, truth == pred)]
+            )
             smoothed.append(measure(self._cells(both, (truth, pred))))
             if many:
                 plain.append(measure(self._cells(data[: len(data) // 3 + 1], fixed=balanced)))
@@ -214,15 +223,13 @@ def as_accuracy(query: Query, cells: Cells) -> Share | None:
     """For a whole-matrix query that is accuracy under another name, accuracy's share."""
     if query.name == "error_rate":
         return Share(find("fnr"), ("FN",), ("TP",))
-    name, pooled = query.metric.name, cells.margins.take(cells.classes).pooled()
-    # Micro averages differ from accuracy only by answers that are missing, or of a class that is never true.
-    closed = np.isclose(pooled.FP, pooled.FN, 1e-12, 0)
-    same = {
-        None: name == "accuracy",
-        "weighted": name == "recall",
-        "micro": name == "recall" or (name in ("precision", "f1", "fbeta") and closed),
-    }
-    return Share(find("recall"), ("TP",), ("FN",)) if same.get(query.average) else None
+    name = query.metric.name
+    same = name == ("recall" if query.average else "accuracy") and query.average != "macro"
+    if query.average == "micro" and name in ("precision", "f1", "fbeta"):
+        # These differ from accuracy only by answers that are missing, or of a class that is never true.
+        pooled = cells.margins.take(cells.classes).pooled()
+        same = bool(np.isclose(pooled.FP, pooled.FN, 1e-12, 0))
+    return Share(find("recall"), ("TP",), ("FN",)) if same else None
 
 
 def bounded(query: Query, value: float, low: float, high: float) -> Estimate:

@@ -73,7 +73,8 @@ class MultilabelEstimator:
         self.true = np.flatnonzero(self.margins.TP + self.margins.FN)
 
     def _margins(self, amount: Array) -> Margins:
-        sums = np.bincount(self.patterns.mark, amount[self.patterns.pattern], 4 * self.size)
+        weights = None if amount.min() == amount.max() == 1 else amount[self.patterns.pattern]
+        sums = np.bincount(self.patterns.mark, weights, 4 * self.size).astype(float)
         return _as_margins(sums, amount.sum(dtype=float))
 
     def locate(self, label: Any) -> int:
@@ -174,9 +175,10 @@ class MultilabelEstimator:
             sums[:, marks] += extra
             return self._averaged(query, _as_margins(sums, n[:, None]))
 
-        blocks = []
+        blocks, own = [], np.zeros(count, int)
+        weight = draws.row_weight(p.mass, own, own[:1])
         for data, extra in draws.draw(p.mass, draws.two_ways(prior), units, 4 * self.size):
-            sums, (hopeful, doubtful) = (spread @ data.T).T, draws.leanings(extra, marks % 4 == 2)
+            sums, (hopeful, doubtful) = (spread @ data.T).T, draws.leanings(extra * weight, marks % 4 == 2)
             blocks.append(
                 [
                     [measure(query, data, sums, x) for x in (0 * hopeful, hopeful, doubtful)]
@@ -242,3 +244,17 @@ def _findings(patterns: Patterns, estimator: MultilabelEstimator) -> Iterator[No
                 "least": FEW_ROWS,
             }
             yield Note(code, {**facts, "rows": int(size(at).sum())})
+    first: dict[str, Any] = {}
+    twins = [[first[key], x] for x in patterns.labels if first.setdefault(key := rules.look(x), x) != x]
+    if twins:
+        yield Note("look_alike_tags", {"twins": twins[:20], "classes": len(twins)})
+    # Hits beyond those of the same answers in random order, in standard deviations.
+    expected = true * predicted / patterns.rows
+    spread = np.sqrt((expected * (1 - true / patterns.rows) * (1 - predicted / patterns.rows)).sum())
+    if (
+        patterns.rows >= 20
+        and spread > 0
+        and rows.TP.sum() - expected.sum() < 2.6 * spread
+        and (rows.FN + rows.FP).any()
+    ):
+        yield Note("chance_labels", {"hits": int(rows.TP.sum()), "expected": round(float(expected.sum()))})

@@ -58,10 +58,11 @@ class Difference(NamedTuple):
 
 
 def paired(rows: Rows, counts: Sequence[Counts], query: Query, level: float, exact: bool) -> Difference:
-    first, second = (Estimator(part, level).estimate(query) for part in counts)
+    estimators = [Estimator(part, level) for part in counts]
+    first, second = (estimator.estimate(query) for estimator in estimators)
     index, k = class_index(query, counts[0]), counts[0].k
-    share = as_accuracy(query, Cells.of(counts[0])) if index is None else as_share(query)
-    if index is None and share and not as_accuracy(query, Cells.of(counts[1])):
+    share = as_accuracy(query, estimators[0].cells) if index is None else as_share(query)
+    if index is None and share and not as_accuracy(query, estimators[1].cells):
         share = None
     value = second.value - first.value
     if np.isnan(value):
@@ -151,10 +152,11 @@ def _drawn(
     own, wrong, prior = draws.prior_cells(np.bincount(truth, mass.rows, k))
     own, wrong, prior = (x[own != wrong] for x in (own, wrong, prior))
     prior = np.tile(prior / prior.sum(), 2)
+    weight = np.tile(draws.row_weight(mass, truth, own), 2)
     truth, answers = np.r_[truth, own, own], (np.r_[first, own, wrong], np.r_[second, wrong, own])
     blocks, unit = [], Cells.of(counts).unit
     for data, extra in draws.draw(mass, prior, units):
-        amount = np.hstack([data, extra])
+        amount = np.hstack([data, extra * weight])
         before, after = (evaluate(query, Cells(k, truth, pred, amount, unit=unit), index) for pred in answers)
         blocks.append(after - before)
     changes = np.concatenate(blocks)

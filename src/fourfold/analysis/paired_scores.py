@@ -9,20 +9,13 @@ import numpy as np
 from ..counts import Array, Counts, Mass
 from ..errors import InputError
 from ..metrics import scored
+from ..metrics.score_names import ScoreQuery
 from ..ranking import Ranking, Scores, Side
 from . import binomial
+from .influence import Influence, loss_influences, placements, precision_influences, variance, worth
 from .intervals import UNDEFINED, Estimate
 from .paired import Difference
-from .scoring import (
-    Influence,
-    ScoreEstimator,
-    ScoreQuery,
-    loss_influences,
-    placements,
-    precision_influences,
-    variance,
-    worth,
-)
+from .scoring import ScoreEstimator
 
 
 def paired_scores(

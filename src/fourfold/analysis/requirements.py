@@ -42,6 +42,10 @@ class Requirement(NamedTuple):
             f"baseline{offset}" if self.relative else f"{self.target:.12g}"
         )
 
+    def bound(self, estimate: Estimate) -> Any:
+        """The limit that has to clear the bar."""
+        return estimate.low if self.at_least else estimate.high
+
     def met_by(self, value: Any) -> Any:
         """Never true of NaN. Rounding in the last digit does not turn a tie into a miss."""
         lead = (value - self.target) * (1 if self.at_least else -1)
@@ -121,10 +125,10 @@ class Outcome(NamedTuple):
 def judge(requirement: Requirement, measured: Measured, level: float, point: bool) -> Outcome:
     check_range(requirement, measured.span)
     outcome = Outcome(requirement, _status(requirement, measured.estimate, point), measured.estimate)
-    if outcome.status != "inconclusive" or np.isnan(measured.estimate.value):
+    if outcome.status != "inconclusive" or np.isnan(measured.estimate.low):
         return outcome
     if measured.trials is None:
-        return outcome._replace(more_rows=_scaled_rows(requirement, measured.estimate, measured.rows))
+        return outcome._replace(more_rows=scaled_rows(requirement, measured.estimate, measured.rows))
     share, observed, n = measured.trials
     needed = trials_needed(requirement, share, observed, n, level)
     if needed is None:
@@ -140,14 +144,14 @@ def judge_change(requirement: Requirement, now: Measured, before: Measured, poin
         now.estimate.value - before.estimate.value, *binomial.combine(before.estimate, now.estimate)
     )
     status = _status(requirement, change, point)
-    rows = _scaled_rows(requirement, change, now.rows) if status == "inconclusive" else None
+    rows = scaled_rows(requirement, change, now.rows) if status == "inconclusive" else None
     return Outcome(requirement, status, change, before.estimate.value, rows)
 
 
 def _status(requirement: Requirement, estimate: Estimate, point: bool) -> str:
-    if np.isnan(estimate.value):
+    if np.isnan(estimate.value if point else estimate.low):
         return "inconclusive"
-    ends = [estimate.value] if point or np.isnan(estimate.low) else [estimate.low, estimate.high]
+    ends = [estimate.value] if point else [estimate.low, estimate.high]
     met = [requirement.met_by(end) for end in ends]
     return "pass" if all(met) else "inconclusive" if any(met) else "fail"
 
@@ -170,11 +174,11 @@ def _first(holds: Callable[[int], bool], low: int) -> int:
     return bisect_left(range(_MOST_ROWS), True, max(low, 1), key=holds)
 
 
-def _scaled_rows(requirement: Requirement, estimate: Estimate, rows: int) -> int | None:
+def scaled_rows(requirement: Requirement, estimate: Estimate, rows: int) -> int | None:
     """An interval narrows with the square root of the rows."""
     lead = estimate.value - requirement.target
     reach = estimate.value - estimate.low if lead > 0 else estimate.high - estimate.value
-    if not abs(lead) > 1e-9 or rows * (reach / lead) ** 2 > _MOST_ROWS:
+    if not abs(lead) > 1e-9 or np.isnan(reach) or rows * (reach / lead) ** 2 > _MOST_ROWS:
         return None
     return max(1, math.ceil(rows * ((reach / lead) ** 2 - 1)))
 

@@ -1,15 +1,10 @@
-"""Score metrics by name, with their intervals.
-
-Each metric is near a mean over rows, so its variance is the sum of squared row influences; for the area under
-the ROC curve that is DeLong's (1988). With clusters, influences are summed within each before squaring.
-"""
+"""The value and interval of each metric of scores."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -18,129 +13,11 @@ from ..errors import InputError, listing, one_of, quote
 from ..labels import Label
 from ..metrics import scored
 from ..metrics.compute import positive_index
+from ..metrics.score_names import LOSSES, ScoreQuery
 from ..ranking import Ranking, Scores, Side
 from . import binomial
+from .influence import loss_influences, placements, precision_influences, variance, worth
 from .intervals import UNDEFINED, Estimate
-
-SCORE_METRICS = {
-    "roc_auc": ("auc", "auroc", "auc_roc", "roc_auc_score"),
-    "hand_till": ("hand_till_auc", "roc_auc_hand_till", "roc_auc_ovo", "ovo_roc_auc", "ovo_auc"),
-    "macro_roc_auc": ("roc_auc_ovr", "ovr_roc_auc", "ovr_auc", "roc_auc_macro", "macro_auc"),
-    "weighted_roc_auc": ("roc_auc_weighted", "roc_auc_ovr_weighted", "weighted_auc"),
-    "average_precision": ("ap", "average_precision_score", "macro_average_precision", "map"),
-    "log_loss": ("logloss", "cross_entropy_loss", "mn_log_loss"),
-    "brier": ("brier_score", "brier_score_loss", "brier_class"),
-    "calibration_error": ("ece", "expected_calibration_error"),
-}
-_SPELLINGS = {spelling: name for name, others in SCORE_METRICS.items() for spelling in (name, *others)}
-LOSSES = ("log_loss", "brier", "calibration_error")
-
-
-class ScoreQuery(NamedTuple):
-    base: str
-    label: Any = None
-    k: int | None = None
-
-    @property
-    def name(self) -> str:
-        base = f"top_{self.k}_accuracy" if self.k else self.base
-        return base if self.label is None else f"{base}[{self.label}]"
-
-    @property
-    def better(self) -> str:
-        return "lower" if self.base in LOSSES else "higher"
-
-    @property
-    def range(self) -> tuple[float, float]:
-        return 0.0, {"log_loss": np.inf, "brier": 2.0}.get(self.base, 1.0)
-
-
-def find_scored(name: Any, label: Any = None, k: int | None = None) -> ScoreQuery | None:
-    """The score metric of this name, or None where it is no such name."""
-    parts = re.fullmatch(r"\s*([\w -]+?)\s*(?:\[(.*)\])?\s*", name, re.S) if isinstance(name, str) else None
-    if not parts:
-        return None
-    base, label = re.sub(r"[ -]", "_", parts[1].lower()), label if parts[2] is None else parts[2]
-    if top := re.fullmatch(r"top_?(k|[0-9]{1,7})(?:_accuracy)?(?:_score)?", base):
-        k = k if top[1] == "k" else int(top[1])
-        if not isinstance(k, int) or k < 1 or label is not None:
-            raise InputError(
-                "Top-k accuracy is for all classes, and needs a k of 1 or more, as in 'top_3_accuracy'."
-            )
-        return ScoreQuery("top_k_accuracy", None, k)
-    return ScoreQuery(_SPELLINGS[base], label) if base in _SPELLINGS else None
-
-
-class Influence(NamedTuple):
-    """How much each row of a side's entries moves a metric, per unit of its weight."""
-
-    side: Side
-    values: Array
-
-
-def variance(influences: Sequence[Influence]) -> float:
-    alone = 0.0
-    for side, values in influences:
-        rows = float(side.masses.rows.sum())
-        squares = side.mass and (side.mass.rows if side.mass.squares is None else side.mass.squares)
-        alone += (
-            float((values * values * (1 if squares is None else squares)).sum()) * rows / max(rows - 1, 1)
-        )
-    if "cluster" not in influences[0].side.keys:
-        return alone
-    ids, cluster = np.unique(
-        np.concatenate([side.keys["cluster"] for side, _ in influences]), return_inverse=True
-    )
-    sums = np.bincount(cluster, np.concatenate([values * side.masses.amount for side, values in influences]))
-    units = max(len(ids), 2)
-    return max(alone, float(sums @ sums) * units / (units - 1) / float(binomial.student_factor(units, 0.95)))
-
-
-def worth(side: Side) -> float:
-    """The side's rows as independent ones, at the most cautious."""
-    if "cluster" in side.keys:
-        sizes = np.bincount(np.unique(side.keys["cluster"], return_inverse=True)[1], side.masses.amount)
-        return float(side.total**2 / (sizes @ sizes))
-    return (
-        side.total
-        if side.mass is None or side.mass.squares is None
-        else float(side.total**2 / side.mass.squares.sum())
-    )
-
-
-def placements(ranking: Ranking, auc: float) -> list[Influence]:
-    """DeLong's components: the share of the other side that each row is rightly ordered against."""
-    negative, positive = ranking.sides
-    return [
-        Influence(
-            negative, (scored.outranked(positive, negative.values) / positive.total - auc) / negative.total
-        ),
-        Influence(
-            positive,
-            (1 - scored.outranked(negative, positive.values) / negative.total - auc) / positive.total,
-        ),
-    ]
-
-
-def precision_influences(ranking: Ranking, value: float) -> list[Influence]:
-    """A row adds its own precision if positive, and shifts that of every positive that it outscores."""
-    negative, positive = ranking.sides
-    fp, tp = (side.at_least(positive.values).astype(float) for side in ranking.sides)
-    pull = positive.masses.amount / (tp + fp) ** 2
-
-    def below(terms: Array, side: Side) -> Array:
-        return np.append(0, terms.cumsum())[positive.values.searchsorted(side.values, "right")]
-
-    return [
-        Influence(negative, -below(pull * tp, negative) / positive.total),
-        Influence(positive, (tp / (tp + fp) - value + below(pull * fp, positive)) / positive.total),
-    ]
-
-
-def loss_influences(sides: Sequence[tuple[Side, Array]]) -> tuple[float, list[Influence]]:
-    total = sum(side.total for side, _ in sides)
-    mean = sum(side.weighted_sum(losses) for side, losses in sides) / total
-    return mean, [Influence(side, (losses - mean) / total) for side, losses in sides]
 
 
 class ScoreEstimator:
@@ -209,6 +86,14 @@ class ScoreEstimator:
         )
 
     def estimate(self, query: ScoreQuery) -> Estimate:
+        """Where scores were binned, the interval of an area also spans what binning may have changed."""
+        value, low, high = self._estimate(query)
+        if self.scores.bits and query.base not in LOSSES and not query.k:
+            error = binning_error(self.scores)
+            low, high = max(low - error, 0.0), min(high + error, 1.0)
+        return Estimate(value, low, high)
+
+    def _estimate(self, query: ScoreQuery) -> Estimate:
         ranking = self.single(query)
         if ranking is None:
             return self._all_classes(query, interval=True)
@@ -261,7 +146,7 @@ class ScoreEstimator:
         noise = np.sqrt(weights * share * (1 - share) / rows)
         reach = binomial.z_value(self.level) * float(np.sqrt(noise @ noise))
         return Estimate(
-            value, max(value - float(np.hypot(reach, 0.8 * noise.sum())), 0.0), min(value + reach, 1.0)
+            value, max(value - 0.6 * reach - 0.8 * float(noise.sum()), 0.0), min(value + reach, 1.0)
         )
 
     def _all_classes(self, query: ScoreQuery, interval: bool) -> Estimate:
@@ -357,6 +242,13 @@ def score_findings(estimator: ScoreEstimator, auc: Estimate) -> Iterator[Note]:
             "inverted_scores" if len(scores.columns) < 3 else "misbound_scores",
             {"auc": auc.value, "after": 1 - auc.value},
         )
+    elif auc.low <= 0.5 and auc.value < 0.6 and estimator.counts.rows >= 20:
+        yield Note("chance_scores", {"auc": auc.value})
     ends = {float(x) for side in scores.sides if len(side.values) for x in side.values[[0, -1]]}
-    if scores.distinct <= 2 * len(scores.sides) and len(ends) <= 2 and all(x.is_integer() for x in ends):
+    if (
+        not scores.bits
+        and scores.distinct <= 2 * len(scores.sides)
+        and len(ends) <= 2
+        and all(x.is_integer() for x in ends)
+    ):
         yield Note("hard_labels", {"auc": auc.value})

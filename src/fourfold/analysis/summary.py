@@ -81,6 +81,9 @@ def summarise(
     by_class = {query.name: query for query in (*map(find, _BY_CLASS), *each)}
     classes = {name: estimator.by_class(query) for name, query in by_class.items()}
     groups = split and grouping.summarise(split, counts, single, level, method)
+    if counts.alphabetical and (ordinal := [query.name for query in asked if query.metric.ordinal]):
+        facts = {"metric": ordinal[0], "labels": list(counts.labels[:20]), "classes": counts.k}
+        more_findings = [*more_findings, Note("alphabetical_order", facts)]
     found = ranked([*findings(estimator), *more_findings, *(groups.findings if groups else ())])
     support = estimator.cells.support.astype(counts.amount.dtype)
     wanted = tuple(query.name for query in asked)

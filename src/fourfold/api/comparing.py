@@ -11,20 +11,23 @@ import numpy as np
 
 from ..analysis import paired
 from ..analysis.binomial import check_level
-from ..analysis.intervals import Estimator
+from ..analysis.multilabel import label_counts
 from ..analysis.paired import Contest
-from ..analysis.scoring import ScoreQuery, find_scored
 from ..analysis.summary import require_rows
 from ..counts import Note, add
 from ..errors import InputError, listing, one_of, quote
 from ..metrics.catalogue import Query, find
+from ..metrics.score_names import ScoreQuery, find_scored
 from ..render.voice import Voice
 from ..sources.classes import as_list
 from ..sources.matrices import Joint, count_joint
 from ..sources.opening import Bound, open_table
 from .comparison import Comparison
-from .matrix import ConfusionMatrix
-from .options import Shared, or_guess, prepare
+from .curves import Curves
+from .matrix import held
+from .measuring import Judged, measure
+from .multilabel import Multilabel
+from .options import Shared, files_read, or_guess, prepare
 
 
 def compare(
@@ -46,7 +49,7 @@ def compare(
 
     Pass two or more predictions, or one mapping from model name to predictions. For scores, pass them as
     `score=[a, b]`, or as the predictions with `metric="roc_auc"`. With several files as `data=` and at most one
-    column named, each file is a model. Two matrices alone are compared unpaired. `method="exact"` gives McNemar's
+    column named, each file is a model. Two results alone are compared unpaired. `method="exact"` gives McNemar's
     exact p-value in place of the mid-p. Takes the options of `confusion_matrix`.
     """
     one_of("method", method, ("auto", "exact"))
@@ -54,9 +57,9 @@ def compare(
     if score is not None and preds:
         raise InputError("Compare either predictions or score=, not both.")
     name = metric or ("accuracy" if score is None else "roc_auc")
-    if isinstance(truth, ConfusionMatrix):
+    if isinstance(truth, Judged):
         matrices = [truth, *preds]
-        contest = _unpaired(matrices, _named(dict(enumerate(matrices)), models), find(name), level, options)
+        contest = _unpaired(matrices, list(_named(dict(enumerate(matrices)), models)), metric, level, options)
         inputs: Sequence[Any] = [path for matrix in matrices for path in matrix._inputs]
     else:
         query = find_scored(name) or find(name)
@@ -99,24 +102,48 @@ def _checked(query: Query) -> Query:
 
 
 def _unpaired(
-    matrices: Sequence[Any], named: Mapping[str, Any], query: Query, level: float, options: Shared
+    results: Sequence[Any], names: Sequence[str], metric: str | None, level: float, options: Shared
 ) -> Contest:
-    if not all(isinstance(matrix, ConfusionMatrix) for matrix in matrices) or {
-        k for k, v in options.items() if v is not None
-    } - {"positive"}:
-        raise InputError("Matrices are compared with matrices, and take no option but positive=.")
-    if options.get("positive") is not None:
-        matrices = [matrix.with_positive(options["positive"]) for matrix in matrices]
-    parts = [matrix._counts for matrix in matrices]
-    for part in parts:
-        require_rows(part)
-    whole = add([replace(part, clusters=None, fixed_mix=False, notes=()) for part in parts])
-    estimates = [Estimator(part.like(whole), level).estimate(_checked(query)) for part in parts]
+    """Matrices, curves or multilabel results, of which only the counts are known."""
+    unusable = {name for name, value in options.items() if value is not None} - {"positive"}
+    if not all(isinstance(result, Judged) for result in results) or unusable:
+        raise InputError("Results are compared with results, and take no option but positive=.")
+    if all(isinstance(result, Multilabel) for result in results):
+        name, whole = (
+            metric or "exact_match",
+            replace(label_counts(results[0]._patterns, 0), labels=(), positive=None),
+        )
+    elif any(isinstance(result, Multilabel) for result in results):
+        raise InputError("A multilabel result can be compared only with another.")
+    else:
+        name = metric or ("roc_auc" if any(isinstance(result, Curves) for result in results) else "accuracy")
+        whole = add(
+            [
+                replace(result._counts, clusters=None, fixed_mix=False, notes=(), positive=None)
+                for result in results
+            ]
+        )
+        positives = (
+            {options.get("positive")}
+            if options.get("positive") is not None
+            else {x._counts.positive for x in results} - {None}
+        )
+        if len(positives) > 1:
+            raise InputError(
+                f"These results have different positive classes ({listing(positives)}). Pass positive=."
+            )
+        whole = replace(
+            whole, positive=next((whole.labels[whole.locate(x, "positive=")] for x in positives), None)
+        )
+        if not find_scored(name):
+            name = _checked(find(name)).name
+            results = [held(result._counts.like(whole)) for result in results]
+    found = [measure(result, name, level, "auto") for result in results]
     pairs = {
-        (a, b): paired.unpaired(estimates[a], estimates[b], level)
-        for a, b in combinations(range(len(parts)), 2)
+        (a, b): paired.unpaired(found[a].estimate, found[b].estimate, level)
+        for a, b in combinations(range(len(found)), 2)
     }
-    return Contest.of(list(named), query.name, query.metric.better, level, pairs, whole)
+    return Contest.of(names, name, found[0].better, level, pairs, whole)
 
 
 def _paired(
@@ -146,6 +173,13 @@ def _paired(
         table, truth, answers, others = lineups.line_up(tables, truth, column, options.get("id"))
         options = {**options, "data": table, "id": None}
     named = _named(answers, models)
+    if isinstance(query, ScoreQuery) and any(
+        getattr(x, "shape", (0,))[1:] not in ((), (1,)) for x in named.values()
+    ):
+        raise InputError(
+            "Paired scores are compared for one class: pass each model's column for it, with positive=. "
+            "For all classes at once, compare the models' curves() with each other, which is unpaired."
+        )
     kind = "pred" if isinstance(query, Query) else "model"
     sides, checks = [f"{kind} {quote(name)}" for name in named], [f"truth {at}" for at in range(len(others))]
     roles = {
@@ -164,7 +198,7 @@ def _paired(
         if isinstance(query, Query)
         else _by_scores(joint, list(named), sides, query, level)
     )
-    return contest, bound.table.paths
+    return contest, files_read(bound, options)
 
 
 def _cluster(joint: Joint) -> Any:

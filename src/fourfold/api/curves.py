@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Self, Unpack
 
 import numpy as np
 
-from ..analysis import thresholds
+from ..analysis import thresholds, tuning
 from ..analysis.curves import Curve, ScoreSummary, curve, summarise_scores
 from ..analysis.prevalence import check_share
 from ..analysis.requirements import parse
-from ..analysis.scoring import ScoreEstimator, ScoreQuery, find_scored
+from ..analysis.scoring import ScoreEstimator
 from ..counts import Array, Counts, add
 from ..errors import InputError, quote, warn
 from ..labels import Label
-from ..metrics.catalogue import find
+from ..metrics.catalogue import Query, find
+from ..metrics.score_names import ScoreQuery, find_scored
 from ..ranking import Ranking, Scores
 from ..render import records, saved
 from ..render.compose import scores as compose
@@ -25,7 +27,7 @@ from ..render.voice import Voice
 from ..sources.classes import as_list
 from .explanation import Explanation
 from .matrix import ConfusionMatrix, held
-from .options import Shared, or_guess, prepare
+from .options import Shared, files_read, or_guess, prepare
 from .report import Finding, spoken
 from .shown import Shown
 from .threshold import Threshold
@@ -127,7 +129,7 @@ class Curves(Shown):
         minimize: str | None = None,
         require: Any = None,
         costs: Mapping[str, float] | None = None,
-        prevalence: float | None = None,
+        prevalence: Any = None,
         level: float = 0.95,
         point: bool = False,
         label: Any = None,
@@ -140,28 +142,38 @@ class Curves(Shown):
         """
         if sum(x is not None for x in (maximize, minimize, costs)) > 1:
             raise InputError("Give one of maximize=, minimize= and costs=.")
-        requirements = parse(require) if require else []
+        ranking, frame = self._one(label)
+
+        def own(name: str) -> Query:
+            """A metric may name the scored class, which it is for anyway."""
+            if find_scored(name):
+                raise InputError(f"{name} is the same at every threshold. To require it, use check().")
+            query = find(name)
+            named = query.label is not None and frame.locate(query.label) == frame.positive_index
+            return replace(query, label=None) if named else query
+
+        requirements = [x._replace(metric=own(x.metric).name) for x in parse(require or ())]
+        if isinstance(prevalence, Mapping) and [frame.locate(x) for x in prevalence] == [
+            frame.positive_index
+        ]:
+            (prevalence,) = prevalence.values()
         named = maximize or minimize
         objective = (
-            find(named)
-            if named
-            else None
-            if costs is not None
-            else thresholds.default_objective(requirements)
+            find(named) if named else None if costs is not None else tuning.default_objective(requirements)
         )
         if maximize and objective and objective.metric.better == "lower":
             raise InputError(f"Lower is better for {objective.name}. Pass it as minimize=.")
         lowest = minimize is not None
         share = None if prevalence is None else check_share(prevalence)
-        goal = thresholds.Goal(
+        goal = tuning.Goal(
             objective,
             lowest,
-            None if costs is None else thresholds.read_costs(costs),
+            None if costs is None else tuning.read_costs(costs),
             requirements,
             share,
             None if point else level,
         )
-        choice = thresholds.choose(*self._one(label), goal)
+        choice = tuning.choose(ranking, frame, goal)
         result = Threshold._of(_choice=choice, _lang=self._lang, _inputs=self._inputs)
         if not choice.supported:
             warn(compose.shortfall(choice, self._voice("en")))
@@ -242,5 +254,5 @@ def curves(truth: Any = None, score: Any = None, *, lang: str = "en", **options:
     bound, chosen = prepare({"truth": or_guess(truth, "truth", options), **roles}, options)
     joint, scores, _ = count_scored(bound, names, chosen, None)
     return Curves._of(
-        _counts=joint.counts(), _scores=scores, _lang=Voice(lang).lang, _inputs=tuple(bound.table.paths)
+        _counts=joint.counts(), _scores=scores, _lang=Voice(lang).lang, _inputs=files_read(bound, options)
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ..analysis.confusions import Confusions, confusions
@@ -16,7 +17,7 @@ from ..render.records import errors_record
 from ..render.saved import header
 from ..render.voice import Voice
 from ..sources.matrices import count_joint
-from .options import Shared, or_guess, prepare
+from .options import Shared, files_read, or_guess, prepare
 from .shown import Shown
 
 if TYPE_CHECKING:
@@ -24,9 +25,9 @@ if TYPE_CHECKING:
 
 
 def _check_size(option: str, size: Any) -> int:
-    if type(size) is not int or size < 1:
+    if not isinstance(size, Integral) or int(size) < 1:
         raise InputError(f"{option}= is a whole number of 1 or more, not {quote(size)}.")
-    return size
+    return int(size)
 
 
 class Errors(Shown):
@@ -132,7 +133,8 @@ def examples(
         )
     roles = {"truth": or_guess(truth, "truth", options), "pred": or_guess(pred, "pred", options)}
     if show is None and options.get("data") is None:
-        show = {"index": range(len(truth))}
+        roles["truth"] = truth = truth if hasattr(truth, "__len__") else list(truth)
+        show = {"index": truth.index if hasattr(truth, "iloc") else range(len(truth))}
     shown = further_columns("show", show, options.get("data"))
     bound, chosen = prepare(roles | {f"show {name}": column for name, column in shown.items()}, options)
     if not shown:
@@ -151,5 +153,5 @@ def examples(
         _cell=tuple([*counts.labels, None][index] for index in place),
         _shown_names=counts.names,
         _lang=Voice(lang).lang,
-        _inputs=tuple(bound.table.paths),
+        _inputs=files_read(bound, options),
     )

@@ -14,7 +14,7 @@ from ..sources.classes import Options, as_list
 from ..sources.matrices import Joint, count_joint
 from ..sources.opening import Bound
 from .matrix import confusion_matrix
-from .options import Shared, or_guess, prepare
+from .options import Shared, files_read, or_guess, prepare
 from .report import Report
 
 _SAMPLED_ROWS, _MOST_IN_CELL = 20_000, 10
@@ -56,6 +56,8 @@ def evaluate(
     settings = {"metrics": metrics, "level": level, "method": method, "lang": lang}
     if threshold is not None and score is None:
         raise InputError("threshold= applies to scores. Pass them as score=.")
+    if bins is not None and by is None:
+        raise InputError("bins= applies to a numeric by= column. Pass that too.")
     if score is None and by is None and show is None:
         matrix = confusion_matrix(truth, pred, **options)
         if prevalence is not None:
@@ -108,7 +110,7 @@ def evaluate(
         parts["_split"] = _split(joint, list(groups), bins)
     if shown:
         parts["_samples"] = _samples(answers, counts, list(shown), chosen, decided)
-    return Report._build(counts, **settings, **parts, _inputs=tuple(bound.table.paths))
+    return Report._build(counts, **settings, **parts, _inputs=files_read(bound, options))
 
 
 def further_columns(option: str, given: Any, data: Any) -> dict[str, Any]:

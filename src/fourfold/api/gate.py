@@ -4,30 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ..analysis import requirements as gate
-from ..analysis.intervals import Estimate, Estimator
-from ..analysis.multilabel import MultilabelEstimator, find_multilabel
-from ..analysis.requirements import Measured, Outcome, Requirement
-from ..analysis.scoring import ScoreEstimator, find_scored
-from ..analysis.summary import require_rows
+from ..analysis.requirements import Requirement
 from ..counts import Note
 from ..errors import InputError, one_of, quote
 from ..labels import Label
-from ..metrics.catalogue import Query, find
-from ..metrics.compute import class_index
 from ..render import records, saved
 from ..render.compose.gate import Verdicts, gate_document, junit, reason
 from ..render.document import Document
-from ..render.voice import Voice
+from ..render.voice import Voice, amount
 from .curves import Curves
 from .loading import load
 from .matrix import ConfusionMatrix
+from .measuring import Judged, measure, same_counts, supports
 from .multilabel import Multilabel
 from .shown import Shown
-
-Judged = ConfusionMatrix | Curves | Multilabel
 
 
 class Check(Shown):
@@ -118,37 +112,33 @@ def check(
     now, before = _opened(result, "check"), None if baseline is None else _opened(baseline, "baseline=")
     if not isinstance(margin, int | float) or not 0 <= margin < float("inf"):
         raise InputError(f"margin= is the drop to allow, such as 0.02, not {quote(margin)}.")
-    wanted = [
-        each for requirement in gate.parse([*requirements, require]) for each in _each_class(requirement, now)
-    ]
     two_sided = gate.two_sided_level(level)
-
-    def measure(held: Judged, name: str) -> Measured:
-        return _measure(held, name, two_sided, method)
-
+    measured = partial(measure, level=two_sided, method=method)
+    wanted = [
+        each for rule in gate.parse([*requirements, require]) for each in _each_class(rule, now, before)
+    ]
     if before is not None and not any(requirement.relative for requirement in wanted):
-        wanted += _no_drop(wanted, now, margin, measure)
+        wanted += _no_drop(wanted, now, before, margin, measured)
     if not wanted or (before is None and any(requirement.relative for requirement in wanted)):
         raise InputError(
             "Nothing to check against. Pass a requirement such as 'recall >= 0.95', or baseline=."
         )
-    notes: list[Note] = []
-    same = False
-    if isinstance(before, ConfusionMatrix) and isinstance(now, ConfusionMatrix):
-        if now.positive is not None and now.positive in before.labels:
-            before = before.with_positive(now.positive)
-        same = before.cells == now.cells
-    if before is not None:
-        notes += [Note("same_as_baseline", {})] if same else _class_differences(now, before)
-    outcomes: list[Outcome] = [
-        gate.judge_change(
-            x,
-            measure(now, x.metric),
-            measure(before, x.metric),
-            point or (same and not find_scored(x.metric)),
-        )
+    if isinstance(before, ConfusionMatrix) and getattr(now, "positive", None) in before.labels:
+        before = before.with_positive(now.positive)  # type: ignore[union-attr]
+    same = before is not None and same_counts(now, before)
+    notes = (
+        [Note("same_as_baseline", {})]
+        if same
+        else _class_differences(now, before)
+        if before is not None
+        else []
+    )
+    if absent := [label for label in _expected_classes(now) if label not in supports(now)]:
+        notes.append(Note("no_rows_of", {"labels": absent[:20], "classes": len(absent)}))
+    outcomes = [
+        gate.judge_change(x, measured(now, x.metric), measured(before, x.metric), point or same)
         if x.relative and before is not None
-        else gate.judge(x, measure(now, x.metric), two_sided, point)
+        else gate.judge(x, measured(now, x.metric), two_sided, point)
         for x in wanted
     ]
     held = now._patterns if isinstance(now, Multilabel) else now._counts
@@ -169,40 +159,34 @@ def _opened(given: Any, what: str) -> Judged:
     return opened
 
 
-def _supports(held: Judged) -> dict[Label, float]:
-    """The size of each class that occurs."""
-    if isinstance(held, Multilabel):
-        sizes = held._estimator.margins.TP + held._estimator.margins.FN
-    else:
-        sizes = ConfusionMatrix._of(_counts=held._counts).support
-    return {label: size for label, size in zip(held.labels, sizes.tolist(), strict=True) if size}
+def _expected_classes(held: Judged) -> list[Label]:
+    """The classes that occur, and those that the user listed or that 0/1 implies."""
+    counted = held._counted if isinstance(held, Multilabel) else held._counts
+    return held.labels if counted.ordered or len(held.labels) == 2 else list(supports(held))
 
 
-def _each_class(requirement: Requirement, held: Judged) -> Iterator[Requirement]:
-    if not requirement.metric.endswith("[*]") or "*" in held.labels:
+def _each_class(requirement: Requirement, now: Judged, before: Judged | None) -> Iterator[Requirement]:
+    if not requirement.metric.endswith("[*]") or "*" in now.labels:
         yield requirement
-    else:
-        yield from (
-            requirement._replace(metric=f"{requirement.metric[:-3]}[{label}]") for label in _supports(held)
-        )
+        return
+    for label in dict.fromkeys([*_expected_classes(now), *(supports(before) if before is not None else ())]):
+        yield requirement._replace(metric=f"{requirement.metric[:-3]}[{label}]")
 
 
 def _no_drop(
-    wanted: Sequence[Requirement], now: Judged, margin: float, measure: Any
+    wanted: Sequence[Requirement], now: Judged, before: Judged, margin: float, measured: Any
 ) -> Iterator[Requirement]:
-    defaults = (
-        ["roc_auc"]
-        if isinstance(now, Curves)
-        else ["accuracy" if isinstance(now, ConfusionMatrix) else "exact_match", "macro_f1"]
-    )
+    defaults = ["exact_match" if isinstance(now, Multilabel) else "accuracy", "macro_f1"]
+    if isinstance(now, Curves) or isinstance(before, Curves):
+        defaults = ["roc_auc"]
     for name, at_least in ({x.metric: x.at_least for x in wanted} or dict.fromkeys(defaults, True)).items():
-        better = measure(now, name).better
+        better = measured(now, name).better
         rising = at_least if better is None else better == "higher"
         yield Requirement(name, ">=" if rising else "<=", -margin if rising else margin, relative=True)
 
 
 def _class_differences(now: Judged, before: Judged) -> list[Note]:
-    ours, theirs = _supports(now), _supports(before)
+    ours, theirs = supports(now), supports(before)
     changed = [
         label
         for label in {**ours, **theirs}
@@ -210,39 +194,9 @@ def _class_differences(now: Judged, before: Judged) -> list[Note]:
     ]
     if not changed:
         return []
-    from ..render.voice import amount
-
     first = {
         "label": changed[0],
         "now": amount(ours.get(changed[0], 0)),
         "before": amount(theirs.get(changed[0], 0)),
     }
     return [Note("other_class_counts", {**first, "classes": len(changed)})]
-
-
-def _measure(held: Judged, name: str, level: float, method: str) -> Measured:
-    if isinstance(held, Multilabel):
-        many, query = MultilabelEstimator(held._patterns, level, method), find_multilabel(name)
-        if one := many.single(query):
-            return _of_matrix(*one)
-        assert isinstance(query, Query)
-        return Measured(
-            many.estimates([query])[0], held._patterns.rows, query.metric.range, query.metric.better
-        )
-    require_rows(held._counts)
-    scores = getattr(held, "_scores", None)
-    scored = held._query(name, None, None) if isinstance(held, Curves) else find_scored(name)
-    if scores and scored:
-        return Measured(
-            ScoreEstimator(scores, held._counts, level).estimate(scored),
-            held._counts.rows,
-            scored.range,
-            scored.better,
-        )
-    return _of_matrix(Estimator(held._counts, level, method), find(name))
-
-
-def _of_matrix(estimator: Estimator, query: Query) -> Measured:
-    estimate: Estimate = estimator.estimate(query)
-    trials = estimator.share_of(query, class_index(query, estimator.counts))
-    return Measured(estimate, estimator.counts.rows, query.metric.range, query.metric.better, trials)

@@ -44,7 +44,7 @@ def _rebuild(record: dict[str, Any], kind: Any, inputs: tuple[Any, ...]) -> Any:
         from .multilabel import Multilabel
 
         return Multilabel._of(
-            _patterns=saved.read_patterns(record), _level=float(level), _lang=lang, _inputs=inputs
+            _counted=saved.read_patterns(record), _level=float(level), _lang=lang, _inputs=inputs
         )
     counts = saved.read_counts(record)
     if kind == "curves":

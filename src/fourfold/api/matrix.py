@@ -17,8 +17,8 @@ from ..metrics import compute
 from ..metrics.catalogue import find
 from ..metrics.cells import Cells
 from ..sources.matrices import count_joint, count_plain
-from .options import Shared, class_options, or_guess, prepare
-from .shown import Shown
+from .options import Shared, class_options, files_read, or_guess, prepare
+from .shown import Shown, input_paths
 
 if TYPE_CHECKING:
     from ..render.document import Document
@@ -60,7 +60,7 @@ class ConfusionMatrix(Shown):
         self.__dict__["_counts"] = count_table(
             table, rows, class_options(given), encoding=encoding, sheet=sheet
         )
-        self.__dict__["_inputs"] = (table,) if isinstance(table, str | PathLike) else ()
+        self.__dict__["_inputs"] = input_paths(table, names)
 
     @cached_property
     def _cells(self) -> Cells:
@@ -216,13 +216,13 @@ class ConfusionMatrix(Shown):
         """The matrix one level up. `parents` maps classes (or their names) to parents, or is a file that does."""
         from ..sources.mappings import merge_classes
 
-        return held(merge_classes(self._counts, parents), self._inputs)
+        return self._derived(merge_classes(self._counts, parents), parents)
 
     def at_prevalence(self, prevalence: float | Mapping[Any, float]) -> ConfusionMatrix:
         """The matrix to expect where the positive class has this share, or each class the share given."""
         from ..analysis.prevalence import reweight
 
-        return held(reweight(self._counts, prevalence), self._inputs)
+        return self._derived(reweight(self._counts, prevalence))
 
     def report(
         self, *, metrics: Any = (), level: float = 0.95, method: str = "auto", lang: str | None = None
@@ -265,6 +265,9 @@ class ConfusionMatrix(Shown):
     ) -> Any:
         """Draw the heatmap and return its Matplotlib Axes.
 
+        With no `ax` it gets a figure of its own, which a notebook shows and `.figure.savefig` saves, but which
+        pyplot does not know. For `plt.show()` or `plt.savefig()`, pass `ax=plt.gca()`.
+
         Shares are of "truth", "pred" or "all" (None shows counts only). `rows="pred"` swaps the axes. `view` is
         "matrix", "confused" (the most confused classes) or "errors" (every error, ordered by cluster).
         """
@@ -281,8 +284,12 @@ class ConfusionMatrix(Shown):
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         return self.report().to_dict(lang)
 
+    def _derived(self, counts: Counts, *inputs: Any) -> ConfusionMatrix:
+        """A plain matrix made from this one, which keeps its language and protects its files."""
+        return ConfusionMatrix._of(_counts=counts, _lang=self._lang, _inputs=(*self._inputs, *inputs))
+
     def _with(self, counts: Counts) -> Self:
-        return self._of(_counts=counts, _inputs=self._inputs)
+        return self._of(_counts=counts, _lang=self._lang, _inputs=self._inputs)
 
     def _document(self, voice: Voice) -> Document:
         from ..render.compose.matrix import matrix_document
@@ -297,7 +304,7 @@ class ConfusionMatrix(Shown):
 
     def __add__(self, other: object) -> ConfusionMatrix:
         if isinstance(other, ConfusionMatrix):
-            return held(add([self._counts, other._counts]), (*self._inputs, *other._inputs))
+            return self._derived(add([self._counts, other._counts]), *other._inputs)
         return NotImplemented
 
     def _identity(self) -> tuple[Any, ...]:
@@ -346,4 +353,4 @@ def confusion_matrix(truth: Any = None, pred: Any = None, **options: Unpack[Shar
         raise InputError("To read a file, pass it as data=.")
     roles = {"truth": or_guess(truth, "truth", options), "pred": or_guess(pred, "pred", options)}
     bound, chosen = prepare(roles, options)
-    return held(count_joint(bound, list(roles), chosen).counts(), bound.table.paths)
+    return held(count_joint(bound, list(roles), chosen).counts(), files_read(bound, options))

@@ -24,7 +24,7 @@ from ..sources.opening import open_table
 from ..sources.table import refuse_reordered
 from .explanation import Explanation
 from .matrix import ConfusionMatrix, held
-from .options import Shared, class_options, prepare
+from .options import Shared, class_options, files_read, prepare
 from .report import Finding, spoken
 from .tables import Tables
 
@@ -32,12 +32,17 @@ from .tables import Tables
 class Multilabel(Tables):
     """The result of `multilabel`. `result[label]` is that label's own two-class matrix. Results add up."""
 
-    _patterns: Patterns
+    _counted: Patterns
     _level = 0.95
 
     @cached_property
+    def _patterns(self) -> Patterns:
+        """In a fixed order, which draws and saved files need and plain values do not."""
+        return self._counted.distinct()
+
+    @cached_property
     def _estimator(self) -> MultilabelEstimator:
-        return MultilabelEstimator(self._patterns)
+        return MultilabelEstimator(self._counted)
 
     @cached_property
     def _summary(self) -> MultilabelSummary:
@@ -45,15 +50,18 @@ class Multilabel(Tables):
 
     @property
     def labels(self) -> list[Label]:
-        return list(self._patterns.labels)
+        return list(self._counted.labels)
 
     @property
     def n(self) -> int | float:
-        return self._patterns.mass.amount.sum().item()
+        return self._counted.mass.amount.sum().item()
 
     @property
     def matrices(self) -> dict[Label, ConfusionMatrix]:
-        return {label: held(label_counts(self._patterns, at)) for at, label in enumerate(self.labels)}
+        return {
+            label: held(label_counts(self._patterns, at), self._inputs)
+            for at, label in enumerate(self.labels)
+        }
 
     def __getitem__(self, label: Any) -> ConfusionMatrix:
         return held(label_counts(self._patterns, self._estimator.locate(label)), self._inputs)
@@ -123,6 +131,13 @@ class Multilabel(Tables):
             "findings": records.finding_records(summary.findings, voice),
         }
 
+    def _cell_lines(self, voice: Voice) -> list[tuple[Any, Any, Any]]:
+        return [
+            line
+            for matrix in self.matrices.values()
+            for line in matrix.report()._cell_lines(matrix._voice(voice.lang))
+        ]
+
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         voice = self._voice(lang)
         return (
@@ -133,7 +148,7 @@ class Multilabel(Tables):
         )
 
     def _names(self) -> Mapping[Label, str]:
-        return self._patterns.names
+        return self._counted.names
 
     def _document(self, voice: Voice) -> Document:
         return multilabel_document(self._summary, voice)
@@ -146,9 +161,13 @@ class Multilabel(Tables):
     def __add__(self, other: object) -> Self:
         if not isinstance(other, Multilabel):
             return NotImplemented
+        if self._counted.ordered and other._counted.ordered and set(self.labels) != set(other.labels):
+            raise InputError(
+                "These results have different label columns, and nothing is known of those that one lacks."
+            )
         patterns = add_patterns([self._patterns, other._patterns])
         return self._of(
-            _patterns=patterns, _level=self._level, _lang=self._lang, _inputs=(*self._inputs, *other._inputs)
+            _counted=patterns, _level=self._level, _lang=self._lang, _inputs=(*self._inputs, *other._inputs)
         )
 
 
@@ -202,8 +221,8 @@ def multilabel(
     bound, chosen = prepare(sides[0].roles | sides[1].roles, options)
     patterns = count_patterns(bound, *sides, chosen, threshold)
     return Multilabel._of(
-        _patterns=patterns,
+        _counted=patterns,
         _level=check_level(level),
         _lang=Voice(lang).lang,
-        _inputs=tuple(bound.table.paths),
+        _inputs=files_read(bound, options),
     )

@@ -55,6 +55,7 @@ def or_guess(column: Any, role: str, options: Shared) -> Any:
     if column is not None:
         return column
     if options.get("data") is None:
+        class_options(options)  # it may have been passed under another name
         raise InputError(f"{role} is missing. Pass truth and pred, or a frame or file as data=.")
     return GUESS
 
@@ -67,3 +68,8 @@ def prepare(roles: Mapping[str, Any], options: Shared) -> tuple[Bound, Options]:
     return bind(
         roles, given.get("data"), **{name: given.get(name) for name in ("encoding", "sheet", "id")}
     ), chosen
+
+
+def files_read(bound: Bound, options: Shared) -> tuple[Any, ...]:
+    """What saving the result must not overwrite."""
+    return (*bound.table.paths, options.get("names"))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..analysis.scoring import find_scored
 from ..metrics.catalogue import CATALOGUE, find
+from ..metrics.score_names import find_scored
 from ..render.compose.reference import entry_document, reference_document
 from ..render.document import Document
 from ..render.records import plain

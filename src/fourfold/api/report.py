@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from ..analysis.binomial import check_level
 from ..analysis.curves import ScoreSummary, summarise_scores
 from ..analysis.groups import Split, add_splits
-from ..analysis.intervals import METHODS, Estimate
-from ..analysis.scoring import find_scored
+from ..analysis.intervals import METHODS, Estimate, Estimator
 from ..analysis.summary import Summary, require_rows, summarise
 from ..counts import Counts, Note, add
-from ..errors import InputError, one_of
+from ..errors import InputError, listing, one_of
 from ..metrics.catalogue import find
 from ..metrics.compute import class_index
+from ..metrics.score_names import find_scored
 from ..ranking import Scores
 from ..render import records, saved
 from ..render.compose.report import report_document, verdict
 from ..render.document import Document
 from ..render.voice import Voice
 from ..sources.classes import as_list
-from .matrix import ConfusionMatrix, held
+from .matrix import ConfusionMatrix
 from .tables import Tables
 
 if TYPE_CHECKING:
@@ -48,7 +48,8 @@ def spoken(findings: Sequence[Note], voice: Voice) -> list[Finding]:
 class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     """A confusion matrix with its intervals and findings, and any groups and scores. `evaluate` makes one.
 
-    It does all that a `ConfusionMatrix` does, and adds up with its groups and scores.
+    It has a `ConfusionMatrix`'s methods, and adds up with its groups and scores. Its `to_pandas` gives the
+    table of classes; `.matrix.to_pandas()` gives the counts.
     """
 
     _asked: tuple[str, ...]
@@ -65,7 +66,7 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     ) -> Self:
         require_rows(counts)
         one_of("method", method, METHODS)
-        asked = tuple(as_list(metrics or ()))
+        asked = () if metrics is None else tuple(as_list(metrics))
         report = cls._of(
             _counts=counts,
             _asked=asked,
@@ -110,7 +111,7 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     @property
     def matrix(self) -> ConfusionMatrix:
         """The counts alone."""
-        return held(self._counts, self._inputs)
+        return self._derived(self._counts)
 
     @property
     def metrics(self) -> dict[str, Estimate]:
@@ -131,7 +132,10 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     def groups(self) -> dict[Any, ConfusionMatrix]:
         """Each group's matrix, by its value (a tuple, for several `by=` columns)."""
         parts = self._split.parts if self._split else {}
-        return {key if len(key) > 1 else key[0]: held(part.like(self._counts)) for key, part in parts.items()}
+        return {
+            key if len(key) > 1 else key[0]: self._derived(part.like(self._counts))
+            for key, part in parts.items()
+        }
 
     @property
     def gaps(self) -> dict[str, Estimate]:
@@ -148,7 +152,7 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
         from .curves import Curves
 
         if self._scores is None:
-            raise InputError("This report has no scores. Pass score= to evaluate().")
+            raise InputError("This report has no scores. Make it with score=.")
         return Curves._of(_counts=self._counts, _scores=self._scores, _lang=self._lang, _inputs=self._inputs)
 
     def metric(self, name: str, label: Any = None, **options: Any) -> float:
@@ -161,19 +165,25 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
         options.setdefault("level", self._level)
         if self._scores and find_scored(name, k=options.get("k")):
             return self.curves.interval(name, label, **options)
+        if "method" not in options and self._method != "auto":
+            query = find(name, label=label, average=options.get("average"), beta=options.get("beta"))
+            estimate = Estimator(self._counts, options["level"], self._method).estimate(query)
+            return estimate.low, estimate.high
         return super().interval(name, label, **options)
 
     def report(
         self,
         *,
-        metrics: Any = (),
+        metrics: Any = None,
         level: float | None = None,
         method: str | None = None,
         lang: str | None = None,
     ) -> Report:
         """The same report with other settings."""
         changes = {"metrics": metrics, "level": level, "method": method, "lang": lang}
-        return self._rebuilt(self._counts, **{name: value for name, value in changes.items() if value})
+        return self._rebuilt(
+            self._counts, **{name: value for name, value in changes.items() if value is not None}
+        )
 
     def explain(self, metric: Any = None, **options: Any) -> Any:
         if self._scores and find_scored(metric):
@@ -198,7 +208,7 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
             return super().plot(ax, view=view, lang=lang, **style)
         from ..render.plots.intervals import group_plot
 
-        summary = self.report(metrics=[metric] if metric else ())._summary if metric else self._summary
+        summary = self.report(metrics=[metric])._summary if metric else self._summary
         return group_plot(summary, metric and find(metric).name, self._voice(lang), ax)
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
@@ -241,7 +251,19 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
         """Write it whole or not at all: .html, .json, .md, .txt or .csv; .png, .svg or .pdf for the heatmap."""
         Tables.save(self, path, lang=lang)
 
+    def _cell_lines(self, voice: Voice) -> list[tuple[Any, Any, Any]]:
+        return [(voice.name(truth), voice.name(pred), size) for (truth, pred), size in self.cells.items()]
+
+    def _subject(self, metric: str, voice: Voice) -> str:
+        query = self._summary.queries.get(metric)
+        return voice.name(self.positive) if query and query.per_class and query.label is None else ""
+
     def _with(self, counts: Counts) -> Self:
+        if self._scores and counts.positive not in (None, *self._scores.columns):
+            raise InputError(
+                f"These scores are for class {listing(self._scores.columns)}. For another positive class, "
+                "use .matrix, or evaluate again with that class's score."
+            )
         return self._rebuilt(counts)
 
     def _document(self, voice: Voice) -> Document:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from ..analysis.scoring import find_scored
 from ..metrics.catalogue import find
+from ..metrics.score_names import find_scored
 from .curves import curves
 from .matrix import confusion_matrix
 from .options import Shared, class_options

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from functools import cached_property
 from os import PathLike
@@ -17,6 +18,11 @@ if TYPE_CHECKING:
 _PICTURES = (".png", ".svg", ".pdf")
 
 
+def input_paths(*sources: Any) -> tuple[str, ...]:
+    """The files among the sources, by names that still hold after a change of folder."""
+    return tuple(os.path.abspath(os.path.expanduser(x)) for x in sources if isinstance(x, str | PathLike))
+
+
 class Shown:
     """A subclass gives `_document` and `to_dict`, and may give `plot` and a richer `_page`."""
 
@@ -27,6 +33,8 @@ class Shown:
     def _of(cls, **state: Any) -> Self:
         made = object.__new__(cls)
         made.__dict__.update(state)
+        if state.get("_inputs"):
+            made.__dict__["_inputs"] = input_paths(*state["_inputs"])
         return made
 
     def __setattr__(self, name: str, value: object) -> None:

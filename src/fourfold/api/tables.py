@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import one_of
 from ..render.records import columns_of
-from ..render.spreadsheet import columns_csv
+from ..render.spreadsheet import rows_csv
 from ..render.voice import Voice
 from .shown import Shown
 
@@ -60,26 +60,30 @@ class Tables(Shown):
             if value is not None
         }
 
+    def _cell_lines(self, voice: Voice) -> list[tuple[Any, Any, Any]]:
+        """(truth, prediction, count) for each occupied cell."""
+        raise NotImplementedError
+
+    def _subject(self, metric: str, voice: Voice) -> str:
+        """The class that an overall figure is for, if it is for one."""
+        return ""
+
     def _to_csv(self, lang: str | None) -> str:
-        """One tidy table: a line for each figure."""
-        figures = self._figures(self._voice(lang))
-        parts = [("overall", "", None, figures["metrics"])]
+        """One tidy table: a line for each figure, then for each cell."""
+        voice = self._voice(lang)
+        figures = self._figures(voice)
+        parts: list[Any] = [("overall", None, None, figures["metrics"])]
+        parts += [("class", row["name"], row["support"], row["metrics"]) for row in figures["classes"]]
         parts += [
-            (
-                "class",
-                row["name"] if row["name"] != str(row["label"]) else row["label"],
-                row["support"],
-                row["metrics"],
-            )
-            for row in figures["classes"]
-        ]
-        parts += [
-            ("group", " / ".join(map(str, row["group"])), row["rows"], row["metrics"])
+            ("group", voice.group(row["group"]), row["rows"], row["metrics"])
             for row in figures.get("groups", ())
         ]
         lines = [
-            {"scope": scope, "name": name, "support": support, "metric": metric, **estimate}
+            [scope, name or self._subject(metric, voice), "", support, metric, *estimate.values()]
             for scope, name, support, metrics in parts
             for metric, estimate in metrics.items()
         ]
-        return columns_csv({key: [line[key] for line in lines] for key in lines[0]})
+        lines += [
+            ["cell", truth, pred, "", "count", size, "", ""] for truth, pred, size in self._cell_lines(voice)
+        ]
+        return rows_csv([["scope", "name", "predicted", "support", "metric", "value", "low", "high"], *lines])

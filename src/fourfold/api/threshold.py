@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..analysis.intervals import Estimator
-from ..analysis.thresholds import Choice
+from ..analysis.tuning import Choice
 from ..labels import Label
 from ..render import records, saved
 from ..render.compose.scores import shown_queries, threshold_document
@@ -34,7 +34,7 @@ class Threshold(Shown):
     @property
     def needed(self) -> int | None:
         """Where unsupported for want of data: how many rows of the kind that the requirement looks at would do."""
-        return max((rows for _, rows, _ in self._choice.needed if rows), default=None)
+        return max((x.needed for x in self._choice.needed if x.needed), default=None)
 
     @property
     def matrix(self) -> ConfusionMatrix:

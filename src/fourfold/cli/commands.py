@@ -59,6 +59,8 @@ def _matrix(result: Any, what: str) -> Any:
 def _at_prevalence(result: Any, prevalence: Text) -> Any:
     if prevalence is None:
         return result
+    if isinstance(result, ff.Report) and not (result._split or result._samples):
+        result = result.matrix  # metrics of scores are at the test set's own prevalence, so they are left out
     return bare_matrix(result, "--prevalence").at_prevalence(numbers(prevalence, "prevalence"))
 
 
@@ -165,7 +167,7 @@ def compare(
     """
     settings = _given(metric=metric, level=level, method=method)
     if parts := inputs.counted(score=score):
-        matrices = [inputs.merged(_matrix(part, "compare")) for part in parts]
+        matrices = [inputs.merged(part) for part in parts]
         names = [PurePath(path).stem for path in inputs.files or ()]
         return Done(
             ff.compare(*matrices, models=names if len(set(names)) == len(parts) else None, **settings)
@@ -246,7 +248,7 @@ def check(
     fourfold check predictions.csv --require "recall[spam] >= 0.95" -o junit.xml
     """
     from ..analysis.requirements import parse
-    from ..analysis.scoring import find_scored
+    from ..metrics.score_names import find_scored
 
     wanted = parse(require or ())
     if (

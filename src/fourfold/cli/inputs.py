@@ -139,12 +139,19 @@ class Inputs:
         if self.merge is None:
             return result
         merged = bare_matrix(result, "--merge").merge(_mapping(self.merge, "merge"))
-        return merged if self.positive is None else merged.with_positive(self.positive)
+        return relabelled(
+            merged.report(),
+            {"labels": None if self.rows else several(self.labels), "positive": self.positive},
+        )
 
     def result(self, **extra: Any) -> Any:
         """What the inputs hold, added up: a matrix, or with `extra` options of `evaluate` a report."""
-        # With --merge, --positive names one of the parents.
-        reader = self if self.merge is None else replace(self, positive=None)
+        # With --merge, --positive and --labels name the parents.
+        reader = (
+            self
+            if self.merge is None
+            else replace(self, positive=None, labels=self.labels if self.rows else None)
+        )
         if parts := reader.counted(**extra):
             if len({type(part) for part in parts}) > 1:
                 raise InputError("These saved results are of different kinds, so they do not add up.")

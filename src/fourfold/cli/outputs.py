@@ -53,6 +53,10 @@ class Outputs:
             raise InputError(f"This command has no {self.format} format.")
         style = {name: value for name, value in style.items() if value is not None}
         targets = [check_target(path, result._inputs) for path in self.output or ()]
+        if style and not any(target.suffix.lower() in (".png", ".svg", ".pdf") for target in targets):
+            raise InputError(
+                "--view, --normalize and --swap-axes are for a picture. Add one, as in -o matrix.png."
+            )
         contents = [result._encoded(target.suffix, self.lang, **style) for target in targets]
         if self.format == "text":
             terminal = sys.stdout.isatty()

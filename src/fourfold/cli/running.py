@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import re
 import sys
 import warnings
 
 import click
 
-from ..errors import InputError
+from ..errors import InputError, quote, suggestion
 from ..render.voice import visible
 from . import commands  # noqa: F401  (registers them)
 from .app import app
@@ -46,6 +47,12 @@ def say(kind: str, message: object) -> None:
 def run(arguments: list[str]) -> int:
     """The exit status. With no command's name first, the command is `report`."""
     if arguments and arguments[0] not in (*app.commands, *_TOP_LEVEL):
+        if arguments[0].isalpha() and not os.path.exists(arguments[0]):
+            say(
+                "error",
+                f"There is no file or command {quote(arguments[0])}.{suggestion(arguments[0], app.commands)}",
+            )
+            return BAD_INPUT
         arguments = ["report", *arguments]
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

@@ -85,7 +85,7 @@ def positive_index(counts: Counts, what: str) -> int:
 
 def class_index(query: Query, counts: Counts) -> int | None:
     """The class that the query is about, or None where it is about all of them."""
-    if query.metric.ordinal and not counts.ordered and counts.k > 2 and isinstance(counts.labels[-1], str):
+    if query.metric.ordinal and counts.alphabetical:
         warn(
             f"{query.name} depends on the order of the classes, and these are in alphabetical order "
             f"({listing(counts.labels)}). Give their real order with labels=."

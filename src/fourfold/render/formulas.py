@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..metrics.formula import Tree
 from .document import Step, Working
+from .voice import visible
 
 _BINDING: dict[type, int] = {ast.Add: 1, ast.Sub: 1, ast.Mult: 2, ast.Div: 2, ast.Pow: 4}
 _NUMERIC = re.compile(r"-?[0-9][0-9.,e+-]*%?")
@@ -23,10 +24,17 @@ class Notation(NamedTuple):
     stacked: bool
 
 
+_LATEX_SIGNS = {"\\": r"\backslash ", "~": r"\sim ", "^": r"\wedge ", "<": r"\lt ", ">": r"\gt "}
+
+
 def _latex_word(word: str) -> str:
+    """Special characters stand outside the text, where MathJax and KaTeX agree on their escapes."""
     if _NUMERIC.fullmatch(word):
         return word.replace("%", r"\%")
-    return r"\text{" + re.sub(r"[\\{}$&#^_%~<>]", " ", word) + "}"
+    pieces = re.split(r"([\\{}$&#^_%~<>])", visible(word))
+    return "".join(
+        _LATEX_SIGNS.get(x, "\\" + x) if at % 2 else rf"\text{{{x}}}" for at, x in enumerate(pieces) if x
+    )
 
 
 def _mathml_word(word: str) -> str:

@@ -169,7 +169,8 @@ def columns_of(records: Sequence[Mapping[str, Any]]) -> dict[str, list[Any]]:
     for key, values in columns.items():
         # A column has one type, so mixed labels and lists become text.
         kinds = {type(value) for value in values} - {type(None)}
-        if list in kinds or (str in kinds and len(kinds) > 1):
+        huge = any(type(x) is int and abs(x) >= 2**63 for x in values)
+        if huge or list in kinds or (str in kinds and len(kinds) > 1):
             columns[key] = [
                 x if x is None else " / ".join(map(str, x)) if isinstance(x, list) else str(x) for x in values
             ]

@@ -7,7 +7,7 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .document import Document, Table, as_cell
@@ -19,6 +19,8 @@ def _cell(value: Any) -> Any:
         return "" if not math.isfinite(value) else int(value) if value.is_integer() else value
     if not isinstance(value, str):
         return value
+    if re.fullmatch(r"-[0-9]+", value):  # a number to Excel, and no formula
+        return value
     text = visible(value)
     # Where the list separator is a semicolon, Excel starts a new cell there, whatever the quotes.
     text = re.sub(r";(?=[\s\"]*[=+@-])", ";'", text)
@@ -29,10 +31,6 @@ def rows_csv(rows: Iterable[Sequence[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows([_cell(value) for value in row] for row in rows)
     return "\ufeff" + text.getvalue()
-
-
-def columns_csv(columns: Mapping[str, Sequence[Any]]) -> str:
-    return rows_csv([list(columns), *zip(*columns.values(), strict=True)])
 
 
 def document_csv(document: Document) -> str:

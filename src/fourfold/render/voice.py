@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import re
 import tomllib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -61,7 +61,7 @@ def number(value: float, digits: int = 4) -> str:
         return DASH
     size = abs(value)
     if size >= 1e9 or 0 < size < 1e-7:
-        return f"{value:.2e}" if size > 1e-13 else f"{0:.{digits}f}"
+        return f"{0:.{digits}f}" if 1e-18 < size < 1e-13 else f"{value:.2e}"  # that band is rounding error
     digits = digits if size < 10 else 2 if size < 1000 else 0
     while digits < 9 and round(size, digits) in (0, 1) and abs(size - round(size)) > 1e-12:
         digits += 1
@@ -103,26 +103,30 @@ def p_value(value: float) -> str:
     )
 
 
+def fill(pattern: str, facts: Mapping[str, Any], spell: Callable[[str], str]) -> str:
+    """The pattern with its slots filled. `spell` writes the fact of a plain slot."""
+
+    def one_slot(slot: re.Match[str]) -> str:
+        name, style, one, many = slot.groups()
+        if one is not None:
+            return one if facts[name] in (1, "1") else many
+        if name == "level":
+            return f"{facts[name] * 100:.10g}%"
+        return (percent if style == "%" else p_value)(facts[name]) if style else spell(name)
+
+    return _SLOT.sub(one_slot, pattern)
+
+
 class Voice:
     """Call it with a key and facts. The facts `label`, `other` and `labels` are classes, and `metric` a metric."""
 
-    def __init__(self, lang: str = "en", names: Mapping[Label, str] | None = None) -> None:
-        self.lang = _language(str(lang))
+    def __init__(self, lang: str | None = "en", names: Mapping[Label, str] | None = None) -> None:
+        self.lang = _language(str(lang or "en"))
         self.names = names or {}
         self._sentences = sentences(self.lang)
 
     def __call__(self, key: str, /, **facts: Any) -> str:
-        def fill(slot: re.Match[str]) -> str:
-            name, style, one, many = slot.groups()
-            if one is not None:
-                return one if facts[name] == 1 else many
-            if name == "level":
-                return f"{facts[name] * 100:.10g}%"
-            return (
-                self._fact(name, facts) if not style else (percent if style == "%" else p_value)(facts[name])
-            )
-
-        return _SLOT.sub(fill, self._sentences[key])
+        return fill(self._sentences[key], facts, lambda name: self._fact(name, facts))
 
     def has(self, key: str) -> bool:
         return key in self._sentences

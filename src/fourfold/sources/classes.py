@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -54,6 +55,11 @@ def classify(keys: Mapping[str, Coded], rows: Array, options: Options, text: boo
         used = np.flatnonzero(np.bincount(key.codes[kept])).tolist()
         found[role] = list({values[role][code]: None for code in used if values[role][code] is not None})
     ignored = ignored_labels(options, values[truth])
+    for label in ignored.difference(values[truth]):
+        if alike := [x for x in found[truth] if rules.look(x) == rules.look(label)]:
+            raise InputError(
+                f"ignore= names {quote(label)}, but the truth has {quote(alike[0])}. Spell it as it is there."
+            )
     orders = [
         [x for x in values[role] if x is not None and x not in ignored] for role in keys if keys[role].ordered
     ]
@@ -69,7 +75,7 @@ def classify(keys: Mapping[str, Coded], rows: Array, options: Options, text: boo
             list(dict.fromkeys(str(x) if isinstance(x, float) else x for x in orders[0])) if orders else []
         )
     else:
-        declared = declare(options.labels, set(present))
+        declared = declare(options.labels, set(present), options.names)
     labels, positive = with_positive(present, declared, options)
     position = {label: index for index, label in enumerate(labels)}
     sides = [
@@ -96,12 +102,19 @@ def ignored_labels(options: Options, truth: Sequence[Any]) -> set[Label]:
         return set()
     known = {value for value in truth if value is not None}
     values = [value for value in as_list(options.ignore) if rules.clean(value) is not None]
-    return {rules.match(value, known) for value in values}
+    return {rules.match(by_name(value, known, options.names), known) for value in values}
+
+
+def by_name(value: Any, known: Collection[Any], names: Any) -> Any:
+    """The label that is shown as `value`, where that is a name and not a label itself."""
+    if not isinstance(value, str) or value in known or not hasattr(names, "items"):
+        return value
+    return next((label for label, name in names.items() if name == value), value)
 
 
 def as_list(option: Any) -> list[Any]:
     """An option that takes one value or several."""
-    if hasattr(option, "tolist"):
+    if hasattr(option, "tolist") and getattr(getattr(option, "dtype", None), "kind", "") not in ("M", "m"):
         option = option.tolist()
     return list(option) if isinstance(option, Iterable) and not isinstance(option, str | bytes) else [option]
 
@@ -169,14 +182,14 @@ def spelt(value: Any, known: set[Label], numeric: Collection[Label]) -> Label:
     return next((x for x in (own, label, str(own)) if x in known and isinstance(x, int | str)), label)
 
 
-def declare(given: Any, present: set[Label]) -> list[Label]:
+def declare(given: Any, present: set[Label], names: Any = None) -> list[Label]:
     """`labels=` in the spelling of the data."""
     if isinstance(given, str | set | frozenset | Mapping) or not isinstance(given, Iterable):
         raise InputError(
             f"labels= takes a list of the classes in order, not {quote(given)}. To rename, use names=."
         )
     numeric = {label for label in present if not isinstance(label, str)}
-    labels = [spelt(value, present, numeric) for value in as_list(given)]
+    labels = [spelt(by_name(value, present, names), present, numeric) for value in as_list(given)]
     if len(set(labels)) < len(labels):
         raise InputError(f"labels= names a class twice: {listing(labels)}. List each once.")
     kinds = [{isinstance(label, str) for label in side} for side in (labels, present)]
@@ -223,14 +236,16 @@ def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
         raise InputError(
             f"names= maps {listing(names)}, but the labels are {listing(labels)}. Map label to name."
         )
-    return names
+    times = Counter(names.values())
+    return {label: name if times[name] == 1 else f"{name} ({label})" for label, name in names.items()}
 
 
 def restyle(counts: Counts, options: Options) -> Counts:
     """Counts that were saved, under another order, other names or another positive class."""
     if options.labels is not None:
         counts = replace(
-            counts.under(arrange(counts.labels, declare(options.labels, set(counts.labels)))), ordered=True
+            counts.under(arrange(counts.labels, declare(options.labels, set(counts.labels), counts.names))),
+            ordered=True,
         )
     counts = replace(counts, names={**counts.names, **display_names(options.names, counts.labels)})
     if options.positive is None:

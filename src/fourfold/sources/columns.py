@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -61,7 +63,7 @@ def objects(values: Iterable[Any]) -> Array:
 def to_ndarray(thing: Any) -> Array:
     """A tensor or array of any shape as NumPy, whatever its device, gradient or float format."""
     if library(thing) == "torch":
-        thing = thing.detach().cpu()
+        thing = thing.detach().cpu().to_dense()
         standard = not thing.is_floating_point() or str(thing.dtype).startswith(
             ("torch.float16", "torch.float64")
         )
@@ -74,6 +76,8 @@ def as_column(thing: Any, role: str) -> Column:
     """What the user passed as `role`, without a copy where the container allows."""
     if isinstance(thing, Coded | Opaque):
         return thing
+    if type(thing) is list:
+        return _from_list(thing, role)
     if type(thing) is np.ndarray:
         return _flat(thing, role)
     home = library(thing)
@@ -89,7 +93,7 @@ def as_column(thing: Any, role: str) -> Column:
         return thing
     if home == "narwhals":
         return as_column(thing.to_native(), role)
-    if isinstance(thing, np.ma.MaskedArray):
+    if isinstance(thing, np.ndarray) and isinstance(thing, np.ma.MaskedArray):
         coded = encode(_flat(np.asarray(thing.data), role))
         return Coded(
             coded.values, np.where(np.ma.getmaskarray(thing).ravel(), len(coded.values), coded.codes)
@@ -128,8 +132,13 @@ def _flat(array: Array, role: str) -> Array:
 def _from_list(values: list[Any], role: str) -> Column:
     first = values[0] if values else None
     if isinstance(first, list | tuple) or is_array(first):
-        if any(not hasattr(row, "__len__") or isinstance(row, str) or len(row) != 1 for row in values):
-            _flat(np.broadcast_to(0, (len(values), len(values[0]), *([1] * (len(values[0]) == 1)))), role)
+        widths = {len(row) if hasattr(row, "__len__") and not isinstance(row, str) else -1 for row in values}
+        if len(widths) > 1:
+            raise InputError(
+                f"{role} is a list of lists or arrays of different lengths. For batches or sequences, join them "
+                "first (np.concatenate, torch.cat); for several labels a row, use multilabel()."
+            )
+        _flat(np.broadcast_to(0, (len(values), *widths)), role)
         return _from_list([row[0] for row in values], role)
     if type(first) is int:
         try:
@@ -181,35 +190,26 @@ def encode(column: Column) -> Coded:
             whole = column.astype(np.int64, copy=False)
             if kind != "f" or (whole == column).all():
                 return Coded(np.arange(int(low), int(high) + 1), whole - int(low) if low else whole)
+    if kind in "iuUS" and len(column) > 2000 and (coded := _encode_by_hash(column)):
+        return coded
     if kind in "iuf":
         return Coded(*np.unique(column, return_inverse=True))
     if kind in "Mm":
         values, codes = np.unique(column, return_inverse=True)
-        return Coded(objects(None if np.isnat(v) else str(v) for v in _plain_times(values)), codes)
-    if kind in "US" and len(column) > 2000 and (coded := _encode_fixed_width(column)):
-        return coded
+        return Coded(objects(values), codes)
     return _encode_objects(column.tolist())
 
 
-def _plain_times(values: Array) -> list[Any]:
-    """Times at the coarsest unit that holds each, so that the storage unit does not change a label."""
-    if values.dtype.kind == "m":
-        return list(values)
-    return [
-        next((w for unit in "Ds" if (w := v.astype(f"M8[{unit}]")) == v), v.astype("M8[us]")) for v in values
-    ]
-
-
 def _encode_objects(values: list[Any]) -> Coded:
+    index: defaultdict[Any, int] = defaultdict(count().__next__)
     try:
-        index = dict.fromkeys(values, 0)
+        try:
+            codes = np.frombuffer(bytearray(map(index.__getitem__, values)), np.uint8)
+        except ValueError:  # more than a byte's worth of values
+            codes = np.fromiter(map(index.__getitem__, values), np.int32, len(values))
     except TypeError:
-        index = dict.fromkeys(values := [_hashable(value) for value in values], 0)
-    index = {value: code for code, value in enumerate(index)}
-    lookup = map(index.__getitem__, values)
-    if len(index) < 256:
-        return Coded(objects(index), np.frombuffer(bytearray(lookup), np.uint8))
-    return Coded(objects(index), np.fromiter(lookup, np.int32, len(values)))
+        return _encode_objects([_hashable(value) for value in values])
+    return Coded(objects(index), codes)
 
 
 def _hashable(value: Any) -> Any:
@@ -217,34 +217,44 @@ def _hashable(value: Any) -> Any:
         return None
     if isinstance(value, np.ndarray) and value.size == 1:
         return value.item()
-    if type(value).__hash__ is None or isinstance(value, tuple):
+    try:
+        hash(value)
+    except TypeError:
         raise InputError(
             f"{quote(value)} cannot be a label. For several labels a row, use multilabel(); "
             "for probabilities, take the argmax or pass them as score=."
-        )
+        ) from None
     return value
 
 
-def _encode_fixed_width(column: Array) -> Coded | None:
-    """Hash the characters in place, where making a Python string of each row would cost more."""
-    unit = np.uint32 if column.dtype.kind == "U" else np.uint8
-    letters: Array = np.ascontiguousarray(column).view(unit).reshape(len(column), -1)
-    mix = np.cumprod(np.full(letters.shape[1], 0x9E3779B1, np.uint32), dtype=np.uint32)
-    slots = np.einsum("ij,j->i", letters, mix, dtype=np.uint32)
-    codes: Any
-    examples: Any
-    for shift in (14, 0):
-        if shift:
-            table = np.full(1 << 18, -1, np.int32)
-            table[slots >> shift] = np.arange(len(column), dtype=np.int32)
-            used = np.flatnonzero(table >= 0)
-            examples = table[used]
-            table[used] = np.arange(len(used))
-            codes = table[slots >> shift]
-        else:
-            _, examples, codes = np.unique(slots, return_index=True, return_inverse=True)
-        if np.array_equal(letters[examples].take(codes, axis=0), letters):  # else two labels shared a slot
-            return Coded(column[examples].astype(object), codes)
+def _encode_by_hash(column: Array) -> Coded | None:
+    """Scattered integers and fixed-width text, hashed in place: cheaper than a sort, or a string for each row."""
+    if column.itemsize % 4 and column.dtype.kind != "S":
+        return None
+    words: Array = np.ascontiguousarray(column).view(np.uint8 if column.itemsize % 4 else np.uint32)
+    words = words.reshape(len(column), -1)
+    for seed in (0x9E3779B1, 0x85EBCA6B):
+        mix = np.cumprod(np.full(words.shape[1], seed, np.uint32), dtype=np.uint32)
+        hashes = (
+            np.einsum("ij,j->i", words, mix, dtype=np.uint32)
+            if len(mix) != 2
+            else words[:, 0] * mix[0] + words[:, 1] * mix[1]
+        )
+        slots = (hashes >> 14).astype(np.intp)
+        table = np.full(1 << 18, -1, np.int32)
+        table[slots] = np.arange(len(column), dtype=np.int32)
+        used = np.flatnonzero(table >= 0)
+        examples = table[used]
+        table[used] = np.arange(len(used))
+        codes = table.take(slots)
+        if len(used) > 600 and column.dtype.kind in "US":  # some labels would share a slot
+            _, examples, codes = np.unique(hashes, return_index=True, return_inverse=True)  # type: ignore[assignment]
+        if np.array_equal(words[examples].take(codes, axis=0), words):
+            return Coded(
+                column[examples].astype(object) if column.dtype.kind in "US" else column[examples], codes
+            )
+        if len(used) > 600:
+            break
     return None
 
 

@@ -22,12 +22,21 @@ if TYPE_CHECKING:
 _BITS = 12
 
 
-def _coarsen(score: Any) -> Any:
+def _bits(frame: Any, score: Any) -> int:
+    """More bits for scores that crowd around a value far from 0, where most of each is spent on that value."""
+    mean, spread = (
+        float(x or 0) for x in frame.select(mean=score.mean(), spread=score.std()).collect().row(0)
+    )
+    crowding = abs(mean) / spread if spread > 0 else 0.0
+    return _BITS + int(np.clip(np.nan_to_num(np.log2(max(crowding, 1.0))), 0, 36))
+
+
+def _coarsen(score: Any, bits: int) -> Any:
     """`ranking.coarsen` as an expression."""
     shift = ((score > 0.5) & (score < 1)).cast(nw.Float64)
     distance = score - shift
     usable = (distance.abs() > 1e-300) & (distance.abs() < 1e300)
-    step = 2.0 ** ((nw.when(usable).then(distance.abs()).otherwise(1.0).log(2)).floor() + 1 - _BITS)
+    step = 2.0 ** ((nw.when(usable).then(distance.abs()).otherwise(1.0).log(2)).floor() + 1 - bits)
     safe = nw.when(usable).then(distance).otherwise(0.0)
     return nw.when(usable).then((safe / step).floor() * step + shift).otherwise(score)
 
@@ -54,9 +63,9 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
         **{f"s{at}": nw.col(alias[name]).cast(nw.Float64) for at, name in enumerate(table.scored.values())}
     )
     scores = [nw.col(f"s{at}") for at in range(len(table.scored))]
-    sizes = frame.select(scores[0].n_unique()).collect()
-    binned = int(sizes[0, 0]) * len(scores) > limits.EXACT_SCORES // 2
-    frame = frame.with_columns(top=nw.max_horizontal(*scores))
+    distinct = int(frame.select(scores[0].n_unique()).collect()[0, 0])
+    bits = _bits(frame, scores[0]) if distinct * len(scores) > limits.EXACT_SCORES else None
+    frame = frame.with_columns(top=nw.max_horizontal(*scores) if len(scores) > 1 else scores[0])
     frame = frame.with_columns(decided=_decision(table, scores, dtype))
 
     def read(columns: Sequence[str]) -> Iterator[Batch]:
@@ -70,8 +79,8 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
             *([alias[table.cluster]] if table.cluster is not None else []),
         ]
         with_value = frame.with_columns(value=value)
-        if binned and not exact:
-            with_value = with_value.with_columns(value=_coarsen(nw.col("value")))
+        if bits and not exact:
+            with_value = with_value.with_columns(value=_coarsen(nw.col("value"), bits))
         for batch in Engine(with_value).read(keys, alias[count], alias[weight]):
             truth, values, _, *cluster = batch.columns
             known = table.known(truth, cluster[0] if cluster else None, batch.mass, batch.place)
@@ -123,7 +132,7 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
             for known, x, batch in gathered(nw.col("top"), "score")
         ]
         found = Scores(columns, rank, squared, Ranking.join(tops), not off.values.any())
-    table.parts = [(found.binned(_BITS) if binned else found).bounded()]
+    table.parts = [(found.binned(bits) if bits else found).bounded()]
 
 
 def _decision(table: Scoring, scores: Sequence[Any], dtype: Any) -> Any:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,6 @@ from .binding import spelling
 from .classes import Options, as_list, clean_values
 from .columns import Coded, Column, encode
 from .opening import Bound
-from .table import Table
 
 Cell = tuple[int, int]
 
@@ -47,10 +45,7 @@ def sample(
     other = place[decided[0]] if len(decided) == 2 else -1  # classes merged into 'not X'
     need = {truth * (k + 1) + pred: size for (truth, pred), size in wanted.items()}
     found: dict[Cell, list[list[Any]]] = {cell: [] for cell in wanted}
-    names = [bound.names[role] for role in ("truth", "pred", *roles)]
-    # An engine's `read` would aggregate, and the plain one hands over its rows.
-    read = partial(Table.read, bound.table) if bound.table.lazy else bound.table.read
-    for (truth, pred, *shown), mass, _ in read(names, bound.names.get("count"), bound.names.get("weight")):
+    for (truth, pred, *shown), mass, _ in bound.rows(["truth", "pred", *roles]):
         keys = [encode(truth), encode(pred)]
         true, said = clean_values(keys, bound.table.text)
         rows = np.array(

@@ -16,10 +16,10 @@ from ..patterns import Patterns, add_patterns
 from .binding import spelling, stems
 from .classes import Options, as_list, display_names
 from .columns import encode
-from .marks import Layout, Marks, read_marks
+from .marks import Layout, Marks, SparseRows, read_marks
 from .matrices import digest
 from .opening import Bound
-from .table import Table, fold
+from .table import Arrays, Table, fold
 
 
 def _labels(truth: Layout, other: Layout) -> tuple[list[Label], list[Label]]:
@@ -66,21 +66,30 @@ def count_patterns(bound: Bound, truth: Layout, other: Layout, options: Options,
     if options.ignore is not None or options.positive is not None:
         raise InputError("positive= and ignore= have no meaning with several labels a row. Leave them out.")
     labels = _labels(truth, other)
+    widths = [len(side.names or getattr(side.columns[0], "names", ())) for side in (truth, other)]
+    if all(widths) and widths[0] != widths[1]:
+        raise InputError(
+            f"truth has {widths[0]} columns but {other.side} has {widths[1]}. Give both one for each label."
+        )
     cuts = thresholds_for(threshold, labels[1])
     if cuts and other.side != "score":
         raise InputError("threshold= goes with score=, not with pred.")
     roles = [*truth.roles, *other.roles, *(["cluster"] if "cluster" in bound.names else [])]
     width = len(truth.roles), len(truth.roles) + len(other.roles)
     parts: list[Patterns] = []
-    for columns, mass, place in bound.read(roles):
-        own = read_marks(truth, labels[0], columns[: width[0]], None, table.text, place)
-        given = read_marks(other, labels[1], columns[width[0] : width[1]], cuts, table.text, place)
+    # An engine cannot count by a column of lists, so it hands those over row by row.
+    for columns, mass, place in bound.read(roles) if truth.names and other.names else bound.rows(roles):
         cluster = digest(encode(columns[-1]), table.text) if "cluster" in bound.names else None
-        parts.append(
-            _patterns(own, given, mass or Mass(np.ones(len(columns[0]), np.int64)), cluster, options)
-        )
+        if isinstance(columns[0], SparseRows) and isinstance(columns[1], SparseRows) and mass is None:
+            part = _from_sparse(columns[0], columns[1], cluster)
+        else:
+            own = read_marks(truth, labels[0], columns[: width[0]], None, table.text, place)
+            given = read_marks(other, labels[1], columns[width[0] : width[1]], cuts, table.text, place)
+            part = _patterns(own, given, mass or Mass(np.ones(len(columns[0]), np.int64)), cluster, options)
+        # Rows that are in memory anyway are merged only when an interval or a file needs that.
+        parts.append(part if isinstance(table, Arrays) else part.distinct())
         if len(parts) > 16 and sum(len(part.mark) for part in parts[1:]) > len(parts[0].mark):
-            parts = [add_patterns(parts)]
+            parts = [add_patterns(parts).distinct()]
     if not parts or not any(part.rows for part in parts):
         raise InputError("There are no rows to evaluate.")
     present = {label for part in parts for label in part.labels}
@@ -110,7 +119,27 @@ def count_patterns(bound: Bound, truth: Layout, other: Layout, options: Options,
     )
 
 
+def _from_sparse(truth: SparseRows, pred: SparseRows, cluster: Array | None) -> Patterns:
+    """Truth plus twice the prediction is 1, 2 or 3 for a miss, a false alarm or a hit: the order of the outcomes."""
+    both = truth.matrix + 2 * pred.matrix
+    rows = np.repeat(np.arange(len(truth), dtype=np.int32), np.diff(both.indptr))
+    labels = tuple(rules.match(name, ()) for name in truth.names)
+    return Patterns(
+        labels,
+        rows,
+        both.indices * np.int64(4) + (both.data - 1),
+        Mass(np.ones(len(truth), np.int64)),
+        cluster,
+    )
+
+
 def _patterns(truth: Marks, pred: Marks, mass: Mass, cluster: Array | None, options: Options) -> Patterns:
+    kinds = [{isinstance(label, str) for label in side.labels} for side in (truth, pred)]
+    if all(kinds) and kinds[0].isdisjoint(kinds[1]):
+        raise InputError(
+            f"Numbers never equal text: truth has {listing(truth.labels)} and pred has {listing(pred.labels)}. "
+            "Use the same labels in both; name an array's columns with labels=."
+        )
     labels = list(dict.fromkeys([*truth.labels, *pred.labels]))
     index, size = {label: at for at, label in enumerate(labels)}, max(len(labels), 1)
     gone = {
@@ -148,7 +177,7 @@ def _patterns(truth: Marks, pred: Marks, mass: Mass, cluster: Array | None, opti
     row, label = np.divmod(said[starts] >> 2, size)
     use = kept[row]
     pattern = (kept.cumsum() - 1)[row[use]]
-    found = Patterns(
+    return Patterns(
         tuple(labels),
         pattern,
         (label * 4 + outcome)[use],
@@ -156,7 +185,6 @@ def _patterns(truth: Marks, pred: Marks, mass: Mass, cluster: Array | None, opti
         None if cluster is None else cluster[kept],
         left_out=left_out,
     )
-    return found.distinct()
 
 
 def two_tables(

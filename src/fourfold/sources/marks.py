@@ -59,15 +59,17 @@ def layout(side: str, given: Any, has_data: bool, options: Options) -> Layout:
         columns = dict(given) if isinstance(given, Mapping) else {name: name for name in as_list(given)}
         return Layout(side, list(columns), list(columns.values()))
     if hasattr(given, "tocsr"):
-        matrix = given.tocsr(copy=True)
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
+        matrix = given.tocsr()
+        if not matrix.has_canonical_format or not matrix.data.all():
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
+            matrix.eliminate_zeros()
         if side == "score" or (matrix.data != 1).any():
             raise InputError(
                 f"A sparse {side} must hold 0 and 1 only. For scores, pass a dense array as score=."
             )
         names = _bare_names(matrix.shape[1], options)
-        return Layout(side, [], [SparseRows(matrix, names)])
+        return Layout(side, [], [SparseRows(matrix.astype(np.int8), names)])
     if isinstance(given, Iterable) and not hasattr(given, "__len__"):
         given = list(given)
     if isinstance(given, list | tuple) and side != "score":
@@ -130,7 +132,16 @@ class SparseRows(Opaque):
         return self.matrix.shape[0]
 
     def __getitem__(self, index: Any) -> SparseRows:
-        return SparseRows(self.matrix[index], self.names)
+        start, stop, _ = index.indices(len(self))
+        ends = self.matrix.indptr[start : stop + 1]
+        parts = (
+            self.matrix.data[ends[0] : ends[-1]],
+            self.matrix.indices[ends[0] : ends[-1]],
+            ends - ends[0],
+        )
+        return SparseRows(
+            type(self.matrix)(parts, (stop - start, len(self.names))), self.names
+        )  # a view, not a copy
 
 
 def read_marks(

@@ -13,7 +13,7 @@ from ..errors import InputError
 from .classes import Classes, Options, classify, clean_values
 from .columns import Coded
 from .opening import Bound
-from .pairs import count_pairs
+from .pairs import count_pairs, occupied
 from .table import Arrays
 from .tally import Tally, tally
 
@@ -56,6 +56,14 @@ def count_joint(bound: Bound, sides: Sequence[str], options: Options, extra: Seq
     table = bound.table
     roles = [*sides, *extra, *(["cluster"] if "cluster" in bound.names else [])]
     total = _fast_tally(bound, roles) or tally(bound.read(roles), roles, labels=sides)
+    if (
+        total.mass.weight is not None
+        and len(total.mass.weight)
+        and not 1e-60 < total.mass.weight.sum() < 1e60
+    ):
+        raise InputError(
+            "The weights add up to a number too extreme to compute with. Divide them by their mean."
+        )
     keys = dict(zip(roles, total.keys, strict=True))
     classes = classify({role: keys[role] for role in sides}, total.mass.rows, options, table.text)
     classes = classes._replace(left_out={**table.left_out, **classes.left_out})
@@ -70,18 +78,18 @@ def count_plain(truth: Any, pred: Any) -> Counts | None:
     table = count_pairs(truth, pred)
     if table is None:
         return None
-    t, p = table.nonzero()
-    mass = Mass(table[t, p].astype(np.int64, copy=False))
     if len(table) == 2:
-        return Counts((False, True) if truth.dtype.kind == pred.dtype.kind == "b" else (0, 1), t, p, mass)
-    used = np.zeros(len(table), bool)
-    used[t] = used[p] = True
-    labels = used.nonzero()[0]
+        t, p = table.nonzero()
+        return Counts(
+            (False, True) if truth.dtype.kind == pred.dtype.kind == "b" else (0, 1), t, p, Mass(table[t, p])
+        )
+    t, p, rows = occupied(table)
+    labels = (np.maximum.reduce(table, 0) | np.maximum.reduce(table, 1)).nonzero()[0]
     if len(labels) > 0.95 * len(truth) >= 47:
         return None  # possibly ids, which the general path looks into
     if labels[-1] >= len(labels):
         t, p = labels.searchsorted(t), labels.searchsorted(p)
-    return Counts(tuple(labels.tolist()), t, p, mass)
+    return Counts(tuple(labels.tolist()), t, p, Mass(rows))
 
 
 def _fast_tally(bound: Bound, roles: Sequence[str]) -> Tally | None:
@@ -91,7 +99,7 @@ def _fast_tally(bound: Bound, roles: Sequence[str]) -> Tally | None:
     table = count_pairs(*(column.codes if isinstance(column, Coded) else column for column in columns))
     if table is None:
         return None
-    cells = table.nonzero()
+    *cells, rows = occupied(table)
     keys = []
     for column, codes in zip(columns, cells, strict=True):
         if isinstance(column, Coded):
@@ -100,7 +108,7 @@ def _fast_tally(bound: Bound, roles: Sequence[str]) -> Tally | None:
             keys.append(
                 Coded(np.array([False, True]) if column.dtype == bool else np.arange(len(table)), codes)
             )
-    return Tally(keys, Mass(table[cells].astype(np.int64)))
+    return Tally(keys, Mass(rows))
 
 
 def digest(key: Coded, text: bool) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..errors import InputError, quote
@@ -32,6 +33,11 @@ class Bound(NamedTuple):
         return self.table.read(
             [self.names[role] for role in roles], self.names.get("count"), self.names.get("weight")
         )
+
+    def rows(self, roles: Sequence[str]) -> Iterator[Batch]:
+        """The same row by row, also from an engine, whose `read` would aggregate."""
+        read = partial(Table.read, self.table) if self.table.lazy else self.table.read
+        return read([self.names[role] for role in roles], self.names.get("count"), self.names.get("weight"))
 
 
 def bind(

@@ -26,7 +26,7 @@ def count_pairs(truth: object, pred: object) -> Array | None:
     rows = len(truth)
     table = None
     side = 2
-    ones = ones_true = ones_predicted = binary_rows = 0
+    ones_either = ones_true = ones_predicted = binary_rows = 0
     for start in range(0, rows, _BLOCK):
         t, p = _whole(truth[start : start + _BLOCK]), _whole(pred[start : start + _BLOCK])
         if t is None or p is None:
@@ -36,10 +36,13 @@ def count_pairs(truth: object, pred: object) -> Array | None:
         if bits < 0 or bits >> _MOST_BITS:
             return None
         if bits <= 1:
-            t, p = t.astype(np.uint8, copy=False), p.astype(np.uint8, copy=False)
+            if (
+                len(t) > 4096 or t.dtype != p.dtype
+            ):  # bytes count faster, once there are enough to pay for the cast
+                t, p = t.astype(np.uint8, copy=False), p.astype(np.uint8, copy=False)
             ones_true += int(np.count_nonzero(t))
             ones_predicted += int(np.count_nonzero(p))
-            ones += int(np.count_nonzero(t & p))
+            ones_either += int(np.count_nonzero(t | p))
             binary_rows += len(t)
             continue
         if bits >= side:
@@ -54,8 +57,8 @@ def count_pairs(truth: object, pred: object) -> Array | None:
         cells = t.astype(np.int64, copy=False) << (side.bit_length() - 1)
         cells |= p.astype(np.int64, copy=False)
         np.add.at(table.reshape(-1), cells, table.dtype.type(1))
-    misses, alarms = ones_true - ones, ones_predicted - ones
-    corner = np.array([[binary_rows - ones - misses - alarms, alarms], [misses, ones]], np.int64)
+    misses, alarms = ones_either - ones_predicted, ones_either - ones_true
+    corner = np.array([[binary_rows - ones_either, alarms], [misses, ones_true - misses]], np.int64)
     if table is None:
         return corner if rows else None
     if binary_rows:
@@ -69,3 +72,11 @@ def _whole(block: Array) -> Array | None:
     with np.errstate(invalid="ignore"):
         whole = block.astype(np.int32)
     return whole if (whole == block).all() else None
+
+
+def occupied(table: Array) -> tuple[Array, Array, Array]:
+    """(truth, pred, rows) of the occupied cells of a table from `count_pairs`, whose side is a power of two."""
+    flat = table.reshape(-1)
+    cells = (flat != 0).nonzero()[0]
+    rows = flat.take(cells).astype(np.int64, copy=False)
+    return cells >> (len(table).bit_length() - 1), np.bitwise_and(cells, len(table) - 1, out=cells), rows

@@ -26,7 +26,9 @@ HARMONIC = "2 * precision * recall / (precision + recall)"
 def explanation_document(counts: Counts, queries: Sequence[Query], voice: Voice) -> Document:
     """The whole lesson or, with `queries`, those metrics alone. With no positive class, each class in turn."""
     cells, positive = Cells.of(counts), counts.positive_index
-    blocks: list[Block] = [Text(account(counts, voice))]
+    blocks: list[Block] = [
+        Text(voice.join([account(counts, voice), voice("explain.weights") if counts.weighted else ""]))
+    ]
     if queries:
         for query in queries:
             blocks += _one_metric(query, counts, cells, voice)
@@ -38,9 +40,9 @@ def explanation_document(counts: Counts, queries: Sequence[Query], voice: Voice)
 
 
 def cell_facts(margins: Margins) -> dict[str, str]:
-    """One class's cells and their sums: the positives (P), those predicted so (PP), and the negatives."""
+    """One class's cells and their sums: the positives (P), the negatives, and those predicted as each."""
     tp, fn, fp, tn, un = map(float, margins)
-    sums = {"P": tp + fn, "PP": tp + fp, "NEG": fp + tn + un}
+    sums = {"P": tp + fn, "PP": tp + fp, "NEG": fp + tn + un, "PN": tn + fn}
     return {name: amount(float(value)) for name, value in (margins._asdict() | sums).items()}
 
 
@@ -64,6 +66,17 @@ def _one_metric(query: Query, counts: Counts, cells: Cells, voice: Voice) -> Ite
         facts = class_facts(counts, derivation.margins, 1 if index is None else index, voice)
         if query.per_class or index is None:
             yield Text(voice("explain.counts_of", **facts))
+        yield from _blanks(cells, derivation.margins, voice)
+    if query.metric.ordinal and counts.k > 2:
+        order = voice.series([voice.quoted(label) for label in counts.labels[:MOST_CLASSES]], counts.k)
+        yield Text(
+            voice.join(
+                [
+                    voice("explain.order", order=order),
+                    voice("explain.alphabetical") if counts.alphabetical else "",
+                ]
+            )
+        )
     yield from workings(derivation, facts, voice, counts)
 
 
@@ -83,12 +96,14 @@ def workings(
         if not np.isnan(harmonic.value):
             yield working(harmonic, facts, voice, counts)._replace(name="F1", says=voice("explain.harmonic"))
     terms = [
-        name for name in formula.names(derivation.tree) if voice.has(f"quantity.{name}") and name not in FOUR
+        name
+        for name in formula.names(derivation.tree)
+        if voice.has(f"quantity.{name}") and name not in (*FOUR, "UN")
     ]
     if terms and derivation.query.average in (None, "micro"):
         yield Points(
             [
-                voice("explain.term", name=name.replace("_", " "), meaning=voice(f"quantity.{name}"))
+                voice("explain.term", name=term_word(name, voice), meaning=voice(f"quantity.{name}"))
                 for name in terms
             ]
         )
@@ -117,13 +132,9 @@ def working(derivation: Derivation, facts: Mapping[str, Any], voice: Voice, coun
 
 def term_word(name: str, voice: Voice) -> str:
     meaning = term(name)
-    return (
-        voice.metric(meaning)
-        if isinstance(meaning, Query)
-        else "β"
-        if name == "beta"
-        else meaning.replace("_", " ")
-    )
+    if isinstance(meaning, Query):
+        return voice.metric(meaning)
+    return voice(f"term.{meaning}") if voice.has(f"term.{meaning}") else meaning.replace("_", " ")
 
 
 def _word(name: str, query: Query, counts: Counts, voice: Voice) -> str:
@@ -158,6 +169,11 @@ def undefined_reason(derivation: Derivation, voice: Voice) -> str:
     return voice.join([voice("explain.undefined", zero=zero), voice(cause) if voice.has(cause) else ""])
 
 
+def _blanks(cells: Cells, margins: Margins, voice: Voice) -> Iterator[Block]:
+    if (blank := float(cells.columns[-1] - margins.UN)) > 1e-12 * cells.n:
+        yield Text(voice("explain.blank_positives", rows=amount(blank)))
+
+
 def _lesson(counts: Counts, cells: Cells, positive: int, voice: Voice) -> Iterator[Block]:
     margins = cells.margins.take(positive)
     facts = class_facts(counts, margins, positive, voice)
@@ -177,8 +193,7 @@ def _lesson(counts: Counts, cells: Cells, positive: int, voice: Voice) -> Iterat
             for name in (*FOUR, *(["UN"] if margins.UN else []))
         ]
     )
-    if (blank := float(cells.columns[-1] - margins.UN)) > 0:
-        yield Text(voice("explain.blank_positives", rows=amount(blank)))
+    yield from _blanks(cells, margins, voice)
     yield Heading(voice("explain.metrics"))
     for name in _WORKED:
         query = find(name)
@@ -186,7 +201,7 @@ def _lesson(counts: Counts, cells: Cells, positive: int, voice: Voice) -> Iterat
         yield from workings(derivation, facts, voice, counts)
     if counts.k == 2:
         yield Heading(voice("explain.other", other=counts.labels[1 - positive]))
-        yield Text(voice("explain.other_says"))
+        yield Text(voice("explain.other_unanswered" if counts.unanswered else "explain.other_says"))
         yield _by_class(counts, cells, [positive, 1 - positive], voice)
     else:
         yield Heading(voice("explain.others"))

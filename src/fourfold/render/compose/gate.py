@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...analysis.requirements import Outcome, overall_status
-from ...analysis.scoring import find_scored
 from ...counts import Counts, Note
+from ...metrics.score_names import find_scored
 from ...patterns import Patterns
 from ..document import Block, Cell, Document, Points, Table, Text
 from ..voice import Voice, number, signed, visible
@@ -45,8 +45,10 @@ def reason(outcome: Outcome, verdicts: Verdicts, voice: Voice) -> str:
     parts = [
         voice("gate.change" if requirement.relative else "gate.value", **facts, baseline=outcome.baseline)
     ]
-    if verdicts.point or math.isnan(estimate.low):
+    if verdicts.point or estimate.low == estimate.high:
         return parts[0]
+    if math.isnan(estimate.low):
+        return voice.join([*parts, voice("gate.no_interval")])
     if outcome.status != "inconclusive":
         rising = requirement.at_least == (outcome.status == "pass")
         return voice.join(
@@ -63,7 +65,10 @@ def reason(outcome: Outcome, verdicts: Verdicts, voice: Voice) -> str:
             )
         )
     parts.append(
-        voice("gate.more_rows", rows=_rounded(outcome.more_rows))
+        voice(
+            "gate.more_rows_both" if requirement.relative else "gate.more_rows",
+            rows=_rounded(outcome.more_rows),
+        )
         if outcome.more_rows
         else voice("gate.too_close")
     )
@@ -91,13 +96,12 @@ def gate_document(verdicts: Verdicts, voice: Voice) -> Document:
                 shown,
             ]
         )
+    how = [voice("gate.by_point") if verdicts.point else voice("gate.by_bound", level=verdicts.level)]
+    how += [voice("gate.of_change")] * any(outcome.requirement.relative for outcome in outcomes)
     blocks: list[Block] = [
         Text(voice(f"gate.all_{status}", some=len(chosen), total=len(outcomes)), status),
         Table([voice("gate.status"), voice("gate.requirement"), voice("gate.measured")], rows, left=2),
-        Text(
-            voice("gate.by_point") if verdicts.point else voice("gate.by_bound", level=verdicts.level),
-            "quiet",
-        ),
+        Text(voice.join(how), "quiet"),
     ]
     points = [reason(outcome, verdicts, voice) for outcome in outcomes if outcome.status != "pass"][:20]
     if points := [*points, *map(voice.note, verdicts.notes)]:

@@ -30,10 +30,12 @@ def estimate_cell(estimate: Any, voice: Voice) -> Cell:
 
 
 def role(counts: Counts, truth: int, pred: int) -> str:
-    """TP, FN, FP or TN, where there are two classes and one is positive."""
+    """TP, FN, FP, TN or UN, where there are two classes and one is positive."""
     positive = counts.positive_index
-    if counts.k != 2 or positive is None or (pred == 2 and truth != positive):
+    if counts.k != 2 or positive is None:
         return ""
+    if pred == 2 and truth != positive:
+        return "UN"
     return ROLES[truth == positive, pred == positive]
 
 
@@ -74,7 +76,7 @@ def matrix_table(counts: Counts, voice: Voice, rows: str = "truth") -> Table:
     swapped = rows == "pred"
     if swapped:
         table, sides = table.T, sides[::-1]
-    if counts.k > 2 and sum(len(name.encode(errors="replace")) + 2 for name in names) > 62:
+    if sum(len(name.encode(errors="replace")) + 2 for name in names) > 62:
         sides = [
             [f"[{at + 1}] {name}" for at, name in enumerate(sides[0])],
             [f"[{at + 1}]" for at in range(counts.k)] + sides[1][counts.k :],

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...analysis.scoring import SCORE_METRICS, ScoreQuery
 from ...metrics import formula
 from ...metrics.catalogue import FAMILIES, Query
 from ...metrics.entry import Metric
+from ...metrics.score_names import SCORE_METRICS, ScoreQuery
 from .. import formulas
 from ..document import Block, Document, Heading, Points, Step, Text
 from ..voice import Voice, capital

@@ -29,6 +29,7 @@ def report_document(summary: Summary, voice: Voice, scored: Sequence[Block] = ()
     blocks += [overall_table(summary, voice), Text(small_print(summary, voice), "quiet"), *scored]
     if summary.groups:
         blocks += group_blocks(summary.groups, voice, brief=True)
+        blocks += [Text(voice("groups.no_scores"), "quiet")] * bool(scored)
     most = 6 if counts.k > MOST_CLASSES else None
     return Document(voice("title.report"), [*blocks, *finding_blocks(summary.findings, voice, most)])
 

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ...analysis.curves import ScoreSummary
 from ...analysis.intervals import Estimator
-from ...analysis.scoring import ScoreEstimator, ScoreQuery, default_queries
-from ...analysis.thresholds import FOLDS, Choice
+from ...analysis.scoring import ScoreEstimator, default_queries
+from ...analysis.tuning import FOLDS, Choice
 from ...counts import Counts
 from ...metrics import formula
 from ...metrics.catalogue import Query, find
+from ...metrics.score_names import ScoreQuery
 from ...ranking import Scores
 from ..document import Block, Cell, Document, Heading, Points, Step, Table, Text, Working
 from ..voice import Voice, amount, capital, number, percent
@@ -24,8 +26,6 @@ _MOST_CLASSES = 12
 
 def score_account(counts: Counts, voice: Voice) -> Text:
     """The rows, without the threshold that only a matrix depends on."""
-    from dataclasses import replace
-
     return Text(
         account(
             replace(counts, notes=tuple(x for x in counts.notes if x.code not in ("threshold", "argmax"))),
@@ -125,9 +125,9 @@ def shortfall(choice: Choice, voice: Voice) -> str:
             requirement=requirement.text,
             needed=needed,
             counted=counted,
-            kind=looked_at(requirement.metric, voice),
+            kind=looked_at(requirement.metric, voice) if of_share else voice("word.all_rows"),
         )
-        for requirement, needed, counted in choice.needed
+        for requirement, needed, counted, of_share in choice.needed
     ]
     return voice.join([voice("threshold.unsupported"), *reasons, voice("threshold.nearest")])
 
@@ -168,7 +168,7 @@ def threshold_document(choice: Choice, voice: Voice) -> Document:
             else "threshold.at_most",
             requirement=requirement.text,
             value=bound.value,
-            bound=bound.low if requirement.at_least else bound.high,
+            bound=requirement.bound(bound),
             level=goal.confidence,
         )
         for requirement, bound in zip(goal.requirements, choice.bounds, strict=True)

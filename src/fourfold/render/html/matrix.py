@@ -85,8 +85,10 @@ def _table(counts: Counts, voice: Voice) -> dict[str, Any]:
         if largest
         else grid[int(counts.truth[0])][int(counts.pred[0])]
     )
+    positive = counts.positive_index
+    stated = "" if positive is None else voice("account.positive", label=counts.labels[positive])
     views = [(truth, pred, grid), (pred, truth, list(zip(*grid, strict=True)))]
-    return {"views": views, "total": amount(counts.n), "size": counts.k, "first": first}
+    return {"views": views, "total": amount(counts.n), "size": counts.k, "first": first, "positive": stated}
 
 
 def _map(counts: Counts, voice: Voice) -> dict[str, Any]:
@@ -99,6 +101,7 @@ def _map(counts: Counts, voice: Voice) -> dict[str, Any]:
     largest = confusions(counts, 1).pairs
     return {
         "names": [visible(voice.class_name(counts, at)) for at in range(counts.k + bool(counts.unanswered))],
+        "ids": [visible(str(label)).lower() for label in counts.labels] if counts.names else [],
         "support": [amount(size) for size in support.tolist()],
         "order": cluster_order(counts),
         "truth": counts.truth.tolist(),

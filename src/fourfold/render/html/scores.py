@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...analysis.curves import ScoreSummary, margins_for, round_thresholds
-from ...analysis.scoring import ScoreQuery
 from ...analysis.thresholds import along, frame_for
 from ...counts import Counts
 from ...metrics.catalogue import find
+from ...metrics.score_names import ScoreQuery
 from ..charts import score_chart
 from ..compose.report import finding_blocks
 from ..compose.scores import score_account, score_blocks, score_workings

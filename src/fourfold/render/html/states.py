@@ -18,10 +18,8 @@ from ...metrics.compute import per_class
 from .. import formulas
 from ..compose.explanation import HARMONIC, cell_facts, term_word, undefined_reason
 from ..document import Step, Working
-from ..voice import Voice, amount, number, percent, visible
+from ..voice import Voice, amount, fill, number, percent, visible
 from .page import mathml
-
-_SLOT = re.compile(r"\{(\w+)\}")
 
 
 class States:
@@ -53,8 +51,10 @@ class States:
 
     def fill(self, pattern: str) -> str:
         """The pattern in the starting state."""
-        self._used.update(_SLOT.findall(pattern))
-        return _SLOT.sub(lambda slot: self.facts[slot[1]][self.start], pattern)
+        names = re.findall(r"\{(\w+)", pattern)
+        self._used.update(names)
+        facts = {name: self.facts[name][self.start] for name in names}
+        return fill(pattern, facts, facts.__getitem__)
 
     def used(self, *also: str) -> Mapping[str, Sequence[str]]:
         """The facts that the patterns filled so far need."""
@@ -74,7 +74,7 @@ class States:
         def word(text: str) -> str:
             return (
                 f'<mn data-t="{text}">{escape(self.fill(text))}</mn>'
-                if _SLOT.fullmatch(text)
+                if text.startswith("{")
                 else formulas.MATHML.word(text)
             )
 

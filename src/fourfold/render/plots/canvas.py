@@ -7,9 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from ...errors import InputError, quote
 
@@ -41,9 +43,29 @@ def axes(given: Any, width: float, height: float) -> Any:
     """The user's Axes, or those of a new figure of this size in inches."""
     if given is None:
         return new_figure(width, height).add_subplot(axes_class=NotebookAxes, facecolor="white")
-    if not isinstance(given, Axes):
-        raise InputError(f"ax= takes Matplotlib Axes, not {quote(given)}.")
+    check_axes(given)
     return given
+
+
+def check_axes(given: Any) -> None:
+    if given is not None and not isinstance(given, Axes):
+        raise InputError(f"ax= takes one Matplotlib Axes, not {quote(given)}.")
+
+
+def keep_inside(ax: Any) -> None:
+    """On a figure that does not lay itself out, shrink the Axes until its labels fit the room that is its own."""
+    figure = ax.figure
+    if figure.get_layout_engine() is not None:
+        return
+    slot = ax.get_position(original=True)
+    room = Bbox.unit().padded(-0.01) if len(figure.axes) == 1 else slot.expanded(1.18, 1.18)
+    for _ in range(4):
+        used, own = ax.get_tightbbox().transformed(figure.transFigure.inverted()), ax.get_position()
+        low, high = own.min + np.maximum(room.min - used.min, 0), own.max - np.maximum(used.max - room.max, 0)
+        if (high - low < 0.3 * slot.size).any():
+            break
+        ax.set_position(Bbox([low, high]))
+    ax.set_in_layout(True)
 
 
 def picture(draw: Callable[[], Any], ending: str, dpi: int = 200) -> bytes:

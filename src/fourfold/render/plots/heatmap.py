@@ -18,11 +18,11 @@ from ...metrics.compute import shares
 from ...metrics.formula import divide
 from ..compose.matrix import role
 from ..voice import Voice, amount, percent
-from .canvas import INK, QUIET, RULE, axes
+from .canvas import INK, QUIET, RULE, axes, check_axes, keep_inside
 from .cells import RAMPS, TOTAL, Caption, colours, draw_cells
 from .lettering import Lettering, fold, inches
 
-_WHOLE, _CONFUSED, _CAPTIONED, _NAMED = 20, 24, 40, 120
+_WHOLE, _CONFUSED, _CAPTIONED, _NAMED = 24, 24, 40, 120
 
 
 def heatmap(
@@ -31,6 +31,7 @@ def heatmap(
     require_rows(counts)
     one_of("rows", rows, ("truth", "pred"))
     one_of("view", view, ("auto", "matrix", "confused", "errors"))
+    check_axes(ax)
     if view == "errors":
         return _all_errors(counts, voice, ax, rows == "pred", title)
     whole = view == "matrix" or (view == "auto" and counts.k <= _WHOLE)
@@ -57,6 +58,12 @@ def _whole(counts: Counts, shown: Sequence[int], normalize: str | None, voice: V
     positive = counts.positive_index
     notes = [voice("account.rows", rows=counts.rows, classes=counts.k)]
     notes += [voice("account.positive", label=counts.labels[positive])] if positive is not None else []
+    notes += (
+        [voice("account.weighted", total=amount(counts.n))]
+        if counts.weighted and not counts.fixed_mix
+        else []
+    )
+    notes += [voice.note(note) for note in counts.notes if note.code in ("prevalence", "threshold")]
     notes += [voice(f"left_out.{reason}", rows=rows) for reason, rows in counts.left_out.items()]
     if counts.k > _CAPTIONED:
         return shades, {}, (names[: counts.k], names), voice("title.matrix"), notes
@@ -122,7 +129,7 @@ def _confused(counts: Counts, shown: Sequence[int], normalize: str | None, voice
         colours(right, strength),
         captions,
         (names, names),
-        voice("plot.confused", shown=len(shown), classes=counts.k),
+        voice("plot.confused" if errors else "plot.largest", shown=len(shown), classes=counts.k),
         [says],
     )
 
@@ -153,12 +160,18 @@ def _draw(
     size: float = 11 if columns <= 8 else 9 if captions else 7
     if ax is not None:
         cell = min(cell, 0.75 * ax.get_window_extent().width / ax.figure.dpi / columns)
-        size = min(size, max(cell * 20, 5))
+        size = min(size, max(cell * (20 if columns > 3 else 10), 5))
     fits = int(cell * 72 / (size * 0.64))
     upright = fits >= 2 and all(
         len(fold(name, fits)) <= (3 if columns <= 8 else 1) and _unbroken(name, fits) for name in names[1]
     )
-    down = [lettering.text(name, 26 if columns <= 8 else 44, 2 if columns <= 8 else 1) for name in names[0]]
+    narrow = ax is not None and cell * columns < 3
+    down = [
+        lettering.text(
+            name, 12 if narrow and columns <= 8 else 26 if columns <= 8 else 44, 2 if columns <= 8 else 1
+        )
+        for name in names[0]
+    ]
     across = [lettering.text(name, fits if upright else 44, 3 if upright else 1) for name in names[1]]
     if rows > _NAMED:
         down = across = []
@@ -206,13 +219,14 @@ def _frame(ax: Any, swapped: bool, title: str, footnote: list[str], width: int, 
     ax.annotate(
         text, (0.5, 0), (0, -7), xycoords=label, textcoords="offset points", annotation_clip=False, **style
     )
+    keep_inside(ax)
 
 
 def _all_errors(counts: Counts, voice: Voice, ax: Any, swapped: bool, title: str | None) -> Any:
     """A mark for each wrong cell, so that it needs no dense matrix and stays visible at any size."""
     order = cluster_order(counts)
     named = counts.k <= _NAMED
-    lettering = Lettering(voice, [title or "", *(counts.name(at) for at in order if named)])
+    lettering = Lettering(voice, [title or "", "→", *map(counts.name, order)])
     voice, place = lettering.voice, np.append(np.argsort(order), counts.k)
     wrong = np.flatnonzero(counts.truth != counts.pred)
     share = counts.amount[wrong] / Cells.of(counts).support[counts.truth[wrong]]
@@ -234,7 +248,13 @@ def _all_errors(counts: Counts, voice: Voice, ax: Any, swapped: bool, title: str
     points = side * 72 / counts.k
     sizes = np.maximum(points * 0.9, 1 + 6 * share**0.7) ** 2
     ax.scatter(
-        x, y, sizes, RAMPS[False](0.22 + 0.78 * share**0.7), "s", linewidths=0, rasterized=len(x) > 5000
+        x,
+        y,
+        sizes,
+        RAMPS[False](0.22 + 0.78 * share**0.7),
+        marker="s",
+        linewidths=0,
+        rasterized=len(x) > 5000,
     )
     ax.axline((0, 0), slope=1, color=RULE, linewidth=0.8, zorder=0)
     end = counts.k + bool(counts.unanswered) - 0.5
@@ -245,6 +265,24 @@ def _all_errors(counts: Counts, voice: Voice, ax: Any, swapped: bool, title: str
     size = min(points * 0.85, 10)
     lettering.ticks(ax.yaxis, range(len(names)), names, size, color=INK)
     lettering.ticks(ax.xaxis, range(len(names)), names, size, color=INK, rotation=90)
+    if not named:  # too many classes to name, so the largest errors are named in the corner that is emptiest
+        for rank, at in enumerate(sorted(range(len(wrong))[-8:], key=lambda at: y[at])):
+            names = [voice.class_name(counts, index[wrong[at]]) for index in (counts.truth, counts.pred)]
+            text = lettering.text(
+                f"{names[0]} → {names[1]}: {amount(counts.amount[wrong[at]].item())}", 56, 1
+            )
+            corner = (0.98, 0.97 - 0.035 * rank)
+            line = {"arrowstyle": "-", "color": QUIET, "linewidth": 0.5, "relpos": (0, 0.5)}
+            box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
+            ax.annotate(
+                text,
+                (x[at], y[at]),
+                corner,
+                textcoords="axes fraction",
+                arrowprops=line,
+                bbox=box,
+                **lettering.style(text, 8, color=INK, ha="right"),
+            )
     heading = voice("plot.errors", errors=amount(counts.amount[wrong].sum().item()), classes=counts.k)
     _frame(ax, swapped, heading if title is None else title, [voice("plot.errors_says")], 110, lettering)
     return ax

@@ -22,7 +22,7 @@ _MOST_LINES = 40
 def group_plot(summary: Summary, metric: str | None, voice: Voice, ax: Any) -> Any:
     """A panel for `metric` or, on a new figure, for each of the main ones. Returns the first panel."""
     if summary.groups is None:
-        raise InputError("This report has no groups. Pass by= to evaluate().")
+        raise InputError("This report has no groups. Make it with by=.")
     found = summary.groups
     usual = [name for name in ("recall", "fpr", "selection_rate") if name in found.queries] or [
         "accuracy",

@@ -158,7 +158,7 @@ function makeMap(widget) {
     const wanted = search.value.trim().toLowerCase();
     if (!wanted) return;
     const tests = [(name) => name === wanted, (name) => name.startsWith(wanted), (name) => name.includes(wanted)];
-    const truth = tests.map((test) => folded.findIndex(test)).find((index) => index >= 0);
+    const truth = [data.ids.indexOf(wanted), ...tests.map((test) => folded.findIndex(test))].find((index) => index >= 0);
     if (truth === undefined) one(widget, ".readout").textContent = words.not_found;
     else go(truth, errorsOf(truth)[0]?.[0] ?? truth);
   });

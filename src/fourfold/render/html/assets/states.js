@@ -21,7 +21,9 @@ function makeStates(widget) {
 function renameCells(widget, positive) {
   for (const cell of all(document, ".two [data-cell]")) {
     const [truth, pred] = cell.dataset.cell.split(",").map(Number);
-    const role = truth === positive ? (pred === positive ? "TP" : "FN") : pred === positive ? "FP" : pred < 2 && "TN";
-    one(cell, ".role").textContent = role ? one(widget, `[data-role="${role}"] strong`).textContent : "";
+    const role = truth === positive ? (pred === positive ? "TP" : "FN") : pred === positive ? "FP" : pred < 2 ? "TN" : "UN";
+    one(cell, ".role").textContent = one(widget, `[data-role="${role}"] strong`).textContent;
   }
+  const caption = one(document, ".two .positive");
+  if (caption) caption.textContent = one(widget, ".positive").textContent;
 }

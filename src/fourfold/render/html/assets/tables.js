@@ -1,7 +1,10 @@
 const one = (parent, selector) => parent.querySelector(selector);
 const all = (parent, selector) => [...parent.querySelectorAll(selector)];
 const dataOf = (widget) => JSON.parse(one(widget, ":scope > script").textContent);
-const fill = (pattern, fact) => pattern.replace(/\{(\w+)\}/g, (_, name) => fact(name));
+const fill = (pattern, fact) =>
+  pattern.replace(/\{(\w+)(?:\|([^|}]*)\|([^|}]*))?\}/g, (_, name, single, plural) =>
+    single === undefined ? fact(name) : fact(name) === "1" ? single : plural,
+  );
 
 function makeSortable(table) {
   const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });

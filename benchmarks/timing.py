@@ -1,0 +1,81 @@
+"""Timing Fourfold and its peers side by side, and writing tables into the docs."""
+
+from __future__ import annotations
+
+import re
+import time
+import tracemalloc
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Work = Callable[[], Any]
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+
+
+def best(work: Work, seconds: float = 0.5) -> tuple[float, Any]:
+    """The shortest of as many runs as fit, after one to warm up unless that is slow; and the answer."""
+    times: list[float] = []
+    while sum(times) < seconds or (len(times) < 3 and sum(times) < 2):
+        start = time.perf_counter()
+        answer = work()
+        times.append(time.perf_counter() - start)
+    return min(times), answer
+
+
+def peak(work: Work) -> float:
+    """Megabytes allocated by Python and NumPy at the peak, beyond the inputs."""
+    tracemalloc.start()
+    work()
+    most = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return most / 2**20
+
+
+def _checked(answer: Any) -> float:
+    """A number, or the right answers in a matrix of any library. Working that out is not timed."""
+    values = np.asarray(answer, float)
+    if values.ndim == 1:  # a flat matrix
+        values = values.reshape(round(len(values) ** 0.5), -1)
+    return float(values.trace() if values.ndim else values)
+
+
+def race(
+    name: str, ours: Work, peers: Mapping[str, Work], targets: Mapping[str, float] | None = None
+) -> Iterator[dict[str, Any]]:
+    """A row for each peer with a target, or else one for the fastest peer. Every answer must agree with ours."""
+    seconds, answer = best(ours)
+    answer = _checked(answer)
+    times = {}
+    for peer, work in peers.items():
+        times[peer], theirs = best(work)
+        np.testing.assert_allclose(answer, _checked(theirs), 1e-5, err_msg=f"{name}: {peer}")
+    memory = peak(ours)
+    for peer, target in (targets or {min(times, key=times.__getitem__): 1}).items():
+        yield {
+            "work": name,
+            "ours": seconds,
+            "peer": peer,
+            "theirs": times[peer],
+            "target": target,
+            "memory": memory,
+        }
+
+
+def labels(rows: int, classes: int, seed: int = 0) -> tuple[Any, Any]:
+    """Truth, and predictions that are right about four times in five."""
+    random = np.random.default_rng(seed)
+    truth = random.integers(classes, size=rows)
+    return truth, np.where(random.random(rows) < 0.8, truth, random.integers(classes, size=rows))
+
+
+def publish(
+    page: str, name: str, header: Sequence[str], rows: Iterable[Sequence[str]], caption: str = ""
+) -> None:
+    """Replace what stands between the page's two markers for this table."""
+    lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
+    path, start, end = DOCS / page, f"<!-- {name} -->", f"<!-- /{name} -->"
+    body = "\n\n".join(filter(None, [start, caption, "\n".join(lines), end]))
+    path.write_text(re.sub(f"{start}.*{end}", lambda _: body, path.read_text("utf-8"), flags=re.S), "utf-8")
