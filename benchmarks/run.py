@@ -77,7 +77,7 @@ def main() -> None:
         )
         rows += map(json.loads, done.stdout.splitlines())
     peers = ", ".join(f"{name} {version(name)}" for name in PEERS)
-    machine = f"Measured on {os.cpu_count()} cores of an {processor()}, with Python {platform.python_version()}, {peers}."
+    machine = f"{os.cpu_count()} cores, {processor()}; Python {platform.python_version()}, {peers}."
     publish("benchmarks.md", "targets", HEADER, [row for table, row in rows if table == "targets"], machine)
     publish("benchmarks.md", "others", HEADER[:-1], [row[:-1] for table, row in rows if table == "others"])
 

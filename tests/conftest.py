@@ -8,7 +8,12 @@ import fourfold as ff
 
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
@@ -31,7 +36,10 @@ def worked():
 def _refuse_skip(report):
     """CI installs everything, so a skip there would hide a test that never ran."""
     if report.skipped and os.environ.get("FOURFOLD_NO_SKIPS") and NO_SHARED not in str(report.longrepr):
-        report.outcome, report.longrepr = "failed", f"Skipped, but FOURFOLD_NO_SKIPS is set: {report.longrepr}"
+        report.outcome, report.longrepr = (
+            "failed",
+            f"Skipped, but FOURFOLD_NO_SKIPS is set: {report.longrepr}",
+        )
     return report
 
 

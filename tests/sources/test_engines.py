@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 from sources.reading import cells, count
 
+import fourfold as ff
 from fourfold.errors import InputError
 from fourfold.sources.columns import encode
 from fourfold.sources.opening import is_engine, open_table
@@ -158,3 +159,32 @@ def test_a_worker_stopped_mid_job_loses_no_row(cluster, tmp_path):
     frame = dd.from_map(partition, range(16), meta={"truth": "int64", "pred": "int64"})
     assert cells(count(frame)) == {(0, 1): 800, (1, 1): 800}
     assert (tmp_path / "stopped").exists()
+
+
+def scored_rows():
+    random = np.random.default_rng(0)
+    chances = random.dirichlet(np.ones(3), 600).round(3)
+    truth = np.array(list("abc"))[(chances + random.random((600, 3))).argmax(1)]
+    columns = {f"p.{name}": chances[:, at] for at, name in enumerate("abc")}
+    return pa.table(
+        {"truth": truth, **columns, "site": random.integers(3, size=600), "w": random.integers(3, size=600)}
+    )
+
+
+@pytest.mark.parametrize("scores", [{"score": "p.a", "positive": "a"}, {"score": ["p.c", "p.a", "p.b"]}])
+def test_scores_and_groups_equal_those_in_memory(lazy, scores):
+    rows = scored_rows()
+    found, expected = (
+        ff.evaluate("truth", data=data, by="site", weight="w", **scores) for data in (lazy(rows), rows)
+    )
+    assert found == expected and found.groups == expected.groups
+    assert found.to_flat() == pytest.approx(expected.to_flat())
+
+
+def test_too_many_scores_are_binned_inside_the_engine(lazy, monkeypatch):
+    monkeypatch.setattr("fourfold.limits.EXACT_SCORES", 100)
+    truth = np.arange(3000) % 2
+    rows = pa.table({"truth": truth, "score": np.random.default_rng(1).normal(1e5 + truth)})
+    found, exact = (ff.curves("truth", "score", data=data) for data in (lazy(rows), rows))
+    assert exact.binning_error is None
+    assert abs(found.metric("roc_auc") - exact.metric("roc_auc")) <= found.binning_error + 1e-12 < 0.001

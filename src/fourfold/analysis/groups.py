@@ -145,6 +145,7 @@ def _differing(
 ) -> Iterator[Note]:
     """Each group against all the others by Fisher's test, with Holm's correction over groups and metrics.
 
+    It spends half of the allowed risk, since sizes under weights and clusters are only estimates.
     A gap in accuracy must also hold class by class, as the p-values of `like_for_like` say.
     """
     tests = []
@@ -168,7 +169,9 @@ def _differing(
             )
     adjusted = binomial.holm([p for p, _, _ in tests])
     clear = [
-        (better, p, facts) for (_, better, facts), p in zip(tests, adjusted, strict=True) if p < 1 - level
+        (better, p, facts)
+        for (_, better, facts), p in zip(tests, adjusted, strict=True)
+        if p < (1 - level) / 2
     ]
     for name in trials:
         # One bad group makes all the others look good against the rest, so the worse ones lead.

@@ -122,7 +122,9 @@ class Estimator:
         # With no miss (or no hit) nothing shows how alike a cluster's rows are: assume wholly.
         worth = np.where((hits * misses > 0) & (clusters > 1.5), divide(hits * misses, variance), clusters)
         worth = np.fmin(rows, worth)
-        return np.fmax(worth * binomial.student_factor(deciding, self.level), np.fmin(worth, 1))
+        # Where errors come in bursts, the clusters' totals are skewed, and their variance is less sure still.
+        steady = deciding * (1 + divide(worth, rows)) / 2
+        return np.fmax(worth * binomial.student_factor(steady, self.level), np.fmin(worth, 1))
 
     def share_of(self, query: Query, index: int | None) -> tuple[Share, float, float] | None:
         """The query as a function of one binomial share, with that share and its rows, where it is one."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..analysis import paired
 from ..analysis.binomial import check_level
+from ..analysis.findings import look_alikes
 from ..analysis.multilabel import label_counts
 from ..analysis.paired import Contest
 from ..analysis.summary import require_rows
@@ -224,6 +225,7 @@ def _by_answers(joint: Joint, names: Sequence[str], query: Query, level: float, 
         for name, c in zip(names, counts, strict=True)
         if c.unanswered
     ]
+    blank += [Note("look_alikes", note.facts) for note in look_alikes(counts[0], 0.0)]
     return Contest.of(
         names,
         query.name,

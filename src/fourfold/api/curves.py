@@ -159,7 +159,7 @@ class Curves(Shown):
             (prevalence,) = prevalence.values()
         named = maximize or minimize
         objective = (
-            find(named) if named else None if costs is not None else tuning.default_objective(requirements)
+            own(named) if named else None if costs is not None else tuning.default_objective(requirements)
         )
         if maximize and objective and objective.metric.better == "lower":
             raise InputError(f"Lower is better for {objective.name}. Pass it as minimize=.")

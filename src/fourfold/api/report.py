@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from ..analysis.binomial import check_level
@@ -19,9 +19,11 @@ from ..metrics.score_names import find_scored
 from ..ranking import Scores
 from ..render import records, saved
 from ..render.compose.report import report_document, verdict
+from ..render.compose.scores import score_blocks, with_scores
 from ..render.document import Document
 from ..render.voice import Voice
 from ..sources.classes import as_list
+from .explanation import Explanation
 from .matrix import ConfusionMatrix
 from .tables import Tables
 
@@ -185,10 +187,21 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
             self._counts, **{name: value for name, value in changes.items() if value is not None}
         )
 
-    def explain(self, metric: Any = None, **options: Any) -> Any:
-        if self._scores and find_scored(metric):
-            return self.curves.explain(metric, lang=options.get("lang"))
-        return super().explain(metric, **options)
+    def explain(
+        self, metric: Any = None, *, label: Any = None, positive: Any = None, lang: str | None = None
+    ) -> Explanation:
+        """As for a matrix; with scores, their metrics follow."""
+        names = [] if metric is None else as_list(metric)
+        scored = [query for name in names if self._scores and (query := find_scored(name, label))]
+        plain = [name for name in names if not (self._scores and find_scored(name))]
+        if scored and not plain:
+            return self.curves.explain([query.name for query in scored], lang=lang)
+        first = super().explain(plain or None, label=label, positive=positive, lang=lang)
+        if self._scores is None or (names and not scored):
+            return first
+        return Explanation._composed(
+            partial(with_scores, first._compose, self._scores, self._counts, scored), self, lang
+        )
 
     def plot(
         self,
@@ -267,8 +280,6 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
         return self._rebuilt(counts)
 
     def _document(self, voice: Voice) -> Document:
-        from ..render.compose.scores import score_blocks
-
         scored = self._score_summary
         return report_document(self._summary, voice, list(score_blocks(scored, voice)) if scored else ())
 

@@ -29,7 +29,7 @@ NAMED_AVERAGES = {
 
 _SCORES = (
     "needs scores, and a confusion matrix holds only labels. "
-    "Use curves(truth, scores), or pass the scores as score= (--score on the command line)."
+    "Use curves(truth, scores), or pass the scores as score=."
 )
 _REASONS = {
     "auc roc_auc auroc auc_roc roc area_under_the_roc_curve roc_aunu roc_aunp": (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -62,6 +62,19 @@ def score_explanation(
 ) -> Document:
     blocks = score_workings(scores, counts, queries or default_queries(scores), voice)
     return Document(voice("title.explanation"), [score_account(counts, voice), *blocks])
+
+
+def with_scores(
+    compose: Callable[[Voice], Document],
+    scores: Scores,
+    counts: Counts,
+    queries: Sequence[ScoreQuery],
+    voice: Voice,
+) -> Document:
+    """Another explanation, followed by that of the scores."""
+    first = compose(voice)
+    workings = score_workings(scores, counts, queries or default_queries(scores), voice)
+    return first._replace(blocks=[*first.blocks, Heading(voice("title.scores")), *workings])
 
 
 def score_workings(

@@ -1,0 +1,56 @@
+"""The docs' examples run, and print what the docs show."""
+
+import contextlib
+import io
+import re
+import shlex
+import shutil
+from importlib.util import find_spec
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+from fourfold.analysis.findings import RANKED
+from fourfold.api.reference import Reference
+from fourfold.cli.running import run
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+BLOCK = re.compile(r"(<!-- not run -->\n)?```(\w+)\n(.*?)```", re.S)
+
+
+@pytest.mark.filterwarnings("ignore:No installed font")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    """An `output` block is an excerpt of what the block before it prints."""
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names, printed = {}, io.StringIO()
+    for skipped, kind, code in BLOCK.findall(page.read_text("utf-8")):
+        if kind == "output":
+            assert code.strip("\n") in printed.getvalue()
+        elif "import torch" in code and not find_spec("torch"):
+            continue  # the rest of the page still runs; CI has PyTorch
+        elif not skipped:
+            with contextlib.redirect_stdout(printed := io.StringIO()):
+                if kind == "python":
+                    exec(code, names)
+                for line in re.findall(r"^fourfold (.*examples/.*|explain --counts .*)", code, re.M):
+                    assert run(shlex.split(line, comments=True)) in (0, 3), line
+    plt.close("all")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"(?<!\\)\]\((?!http)([^)#]+)", BLOCK.sub("", page.read_text("utf-8")))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_metric_reference_is_current():
+    assert (ROOT / "docs/metrics.md").read_text("utf-8").strip() == Reference._of().to_markdown()
+
+
+def test_every_finding_is_documented():
+    text = (ROOT / "docs/findings.md").read_text("utf-8")
+    assert [code for code in RANKED if f"`{code}`" not in text] == []
