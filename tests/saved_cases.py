@@ -23,7 +23,7 @@ CASES = {
         TRUTH, TRUTH[::-1], weight=[0.1, 2, 3, 0.5, 1, 1, 7, 0], cluster=list("ppqqrrss"), by=list("xyxyxyxy")
     ),
     "prevalence": lambda: ff.evaluate([0, 0, 1, 1, 1], [0, 1, 1, 1, 0], prevalence=0.1),
-    "scores": lambda: ff.evaluate(TRUTH, score=SCORES),
+    "scores": lambda: ff.evaluate(TRUTH, score=SCORES, by=list("xxxyyyyy")),
     "curves": lambda: ff.curves(
         [0, 1, 1, 0], [-1.5, 2.25, 0.5, 0.5], weight=[1, 2, 1, 1], cluster=[1, 1, 2, 3]
     ),

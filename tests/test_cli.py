@@ -155,6 +155,7 @@ class TestInATerminal:
             )  # more than a pipe holds, so it has begun to read
             process.stdin.flush()
             process.send_signal(signal.SIGINT)
+            process.stdin.close()  # in a shell, the same keys end the writer too
             assert (process.wait(30), process.stderr.read().strip()) == (130, b"")
 
     def test_colour_is_for_terminals(self):

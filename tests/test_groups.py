@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from pytest import approx
+from sklearn.metrics import roc_auc_score
 
 import fourfold as ff
 
@@ -68,3 +69,17 @@ def test_numbers_are_binned_alike_from_a_frame_and_a_file(tmp_path):
         1,
         True,
     )
+
+
+@pytest.mark.parametrize("by", ["site", "age", ["site", "flag"]])
+def test_each_group_has_the_auc_of_its_own_rows(by, tmp_path):
+    random = np.random.default_rng(2)
+    frame = pd.DataFrame({"truth": random.integers(2, size=1500), "age": random.random(1500) * 70})
+    frame = frame.assign(score=random.random(1500) * 0.6 + 0.3 * frame.truth, flag=frame.age > 30)
+    frame = frame.assign(site=np.array(["x", "y", None])[np.arange(1500) % 3])
+    frame.to_csv(path := tmp_path / "rows.csv", index=False)
+    keys = pd.cut(frame.age, [0, 30, 70]) if by == "age" else by
+    expected = [roc_auc_score(rows.truth, rows.score) for _, rows in frame.groupby(keys, dropna=False)]
+    for data in (frame, path):
+        report = ff.evaluate(score="score", data=data, by=by, bins=[30] if by == "age" else None)
+        assert report.to_pandas("groups")["roc_auc"].tolist() == approx(expected)

@@ -23,8 +23,8 @@ def test_yardstick_four_classes(shared):
     values = [report.metric(x) for x in ("macro_precision", "micro_precision", "roc_auc", "quadratic_kappa")]
     assert values == approx([0.631, 0.709, 0.829, 0.692], abs=5e-4)
     assert report.metric("log_loss") == approx(0.80, abs=5e-3)
-    folds = pd.read_csv(shared / "hpc_cv.csv").groupby("Resample")
-    by_fold = [ff.curves("obs", CLASSES, data=fold).metric("roc_auc") for _, fold in folds]
+    folds = ff.evaluate(score=CLASSES, by="Resample", data=shared / "hpc_cv.csv")
+    by_fold = [fold.metric("roc_auc") for fold in folds.groups.values()]
     assert by_fold == approx([0.813, 0.817, 0.869, 0.849, 0.811, 0.836, 0.825, 0.846, 0.828, 0.812], abs=5e-4)
 
 

@@ -71,6 +71,12 @@ def from_text(text: str, booleans: bool = False) -> Label:
     return _TRUTH_WORDS.get(text.lower(), text) if booleans else text
 
 
+def spelling(label: Any) -> Any:
+    """A label as both a header and a cell would be read."""
+    label = clean(label)
+    return from_text(label, booleans=True) if isinstance(label, str) else label
+
+
 def is_fraction(value: object) -> bool:
     """Whether a cleaned value is a fraction, or text that spells one."""
     return isinstance(value, float) or (

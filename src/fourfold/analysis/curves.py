@@ -14,7 +14,8 @@ from ..metrics import scored
 from ..metrics.catalogue import find
 from ..metrics.cells import Margins
 from ..metrics.score_names import ScoreQuery
-from ..ranking import Ranking, Scores
+from ..ranking import Ranking
+from ..scores import Scores
 from .intervals import Estimate, Estimator
 from .scoring import ScoreEstimator, binning_error, default_queries, score_findings
 from .thresholds import along, margins_at, poor_default

@@ -11,8 +11,11 @@ from ..counts import Array, Counts, Note, add
 from ..errors import InputError, listing
 from ..metrics.catalogue import Query, find
 from ..metrics.compute import class_index
+from ..metrics.score_names import ScoreQuery
+from ..scores import Scores
 from . import binomial
 from .intervals import Estimate, Estimator
+from .scoring import ScoreEstimator
 from .shares import Share
 
 FEW_ROWS = 30
@@ -25,6 +28,7 @@ class Split(NamedTuple):
 
     columns: tuple[str, ...]
     parts: Mapping[tuple[Any, ...], Counts]
+    scores: Mapping[tuple[Any, ...], Scores] | None = None
 
 
 class Group(NamedTuple):
@@ -47,7 +51,7 @@ class Gap(NamedTuple):
 
 class GroupSummary(NamedTuple):
     columns: tuple[str, ...]
-    queries: Mapping[str, Query]
+    queries: Mapping[str, Query | str]
     groups: list[Group]
     gaps: Mapping[str, Gap]
     findings: list[Note]
@@ -64,13 +68,24 @@ def add_splits(splits: Sequence[Split], whole: Counts) -> Split:
             "These reports put their groups into different bins. Give each the same bins=[edges]."
         )
     keys = dict.fromkeys(key for split in splits for key in split.parts)
-    return Split(
-        splits[0].columns,
-        {key: add([s.parts[key] for s in splits if key in s.parts]).like(whole) for key in keys},
+    parts = {key: add([s.parts[key] for s in splits if key in s.parts]).like(whole) for key in keys}
+    held = [split.scores for split in splits if split.scores]
+    scores = (
+        {key: Scores.join([x[key] for x in held if key in x]) for key in keys}
+        if len(held) == len(splits)
+        else None
     )
+    return Split(splits[0].columns, parts, scores)
 
 
-def summarise(split: Split, whole: Counts, extra: Sequence[Query], level: float, method: str) -> GroupSummary:
+def summarise(
+    split: Split,
+    whole: Counts,
+    extra: Sequence[Query],
+    scored: Sequence[ScoreQuery],
+    level: float,
+    method: str,
+) -> GroupSummary:
     binary = whole.positive_index is not None
     names = (
         ("accuracy", "precision", "recall", "fpr", "f1", "selection_rate")
@@ -83,6 +98,13 @@ def summarise(split: Split, whole: Counts, extra: Sequence[Query], level: float,
         Group(key, e.counts.rows, dict(zip(queries, e.estimates(list(queries.values())), strict=True)))
         for key, e in estimators.items()
     ]
+    scored = scored if split.scores else ()
+    for at, group in enumerate(groups):
+        if split.scores:
+            scorer = ScoreEstimator(split.scores[group.key], estimators[group.key].counts, level)
+            groups[at] = group._replace(
+                metrics={**group.metrics, **{x.name: scorer.estimate(x) for x in scored}}
+            )
     trials = {
         name: _trials(find(name), {group.key: estimators[group.key] for group in groups if not group.too_few})
         for name in (("selection_rate", "recall", "fpr", "accuracy") if binary else ("accuracy",))
@@ -101,7 +123,7 @@ def summarise(split: Split, whole: Counts, extra: Sequence[Query], level: float,
     if whole.k > 2 and len(judged) > 1:
         tested["accuracy"], like_for_like = trials["accuracy"], _within_classes(judged)
     found = list(_differing(tested, like_for_like, split.columns, level))[:6]
-    return GroupSummary(split.columns, queries, groups, gaps, found)
+    return GroupSummary(split.columns, {**queries, **{x.name: x.name for x in scored}}, groups, gaps, found)
 
 
 def _trials(query: Query, estimators: Mapping[Any, Estimator]) -> dict[Any, tuple[float, float]]:

@@ -10,7 +10,8 @@ from ..counts import Array, Counts, Mass
 from ..errors import InputError
 from ..metrics import scored
 from ..metrics.score_names import ScoreQuery
-from ..ranking import Ranking, Scores, Side
+from ..ranking import Ranking, Side
+from ..scores import Scores
 from . import binomial
 from .influence import Influence, loss_influences, placements, precision_influences, variance, worth
 from .intervals import UNDEFINED, Estimate

@@ -14,7 +14,8 @@ from ..labels import Label
 from ..metrics import scored
 from ..metrics.compute import positive_index
 from ..metrics.score_names import LOSSES, ScoreQuery
-from ..ranking import Ranking, Scores, Side
+from ..ranking import Ranking, Side
+from ..scores import Scores
 from . import binomial
 from .influence import loss_influences, placements, precision_influences, variance, worth
 from .intervals import UNDEFINED, Estimate

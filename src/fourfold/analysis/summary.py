@@ -10,6 +10,7 @@ import numpy as np
 from ..counts import Counts, Note
 from ..errors import InputError
 from ..metrics.catalogue import AVERAGES, Query, find
+from ..metrics.score_names import ScoreQuery
 from . import groups as grouping
 from .findings import findings, ranked
 from .intervals import Estimate, Estimator
@@ -65,6 +66,7 @@ def summarise(
     method: str = "auto",
     split: grouping.Split | None = None,
     more_findings: Sequence[Note] = (),
+    scored: Sequence[ScoreQuery] = (),
 ) -> Summary:
     require_rows(counts)
     estimator = Estimator(counts, level, method)
@@ -80,7 +82,7 @@ def summarise(
     metrics = dict(zip(queries, estimator.estimates(list(queries.values())), strict=True))
     by_class = {query.name: query for query in (*map(find, _BY_CLASS), *each)}
     classes = {name: estimator.by_class(query) for name, query in by_class.items()}
-    groups = split and grouping.summarise(split, counts, single, level, method)
+    groups = split and grouping.summarise(split, counts, single, scored, level, method)
     if counts.alphabetical and (ordinal := [query.name for query in asked if query.metric.ordinal]):
         facts = {"metric": ordinal[0], "labels": list(counts.labels[:20]), "classes": counts.k}
         more_findings = [*more_findings, Note("alphabetical_order", facts)]

@@ -19,11 +19,12 @@ from ..errors import InputError, quote, warn
 from ..labels import Label
 from ..metrics.catalogue import Query, find
 from ..metrics.score_names import ScoreQuery, find_scored
-from ..ranking import Ranking, Scores
+from ..ranking import Ranking
 from ..render import records, saved
 from ..render.compose import scores as compose
 from ..render.document import Document
 from ..render.voice import Voice
+from ..scores import Scores
 from ..sources.classes import as_list
 from .explanation import Explanation
 from .matrix import ConfusionMatrix, held
@@ -246,7 +247,7 @@ def curves(truth: Any = None, score: Any = None, *, lang: str = "en", **options:
     `score` is the positive class's score, or one column for each class: a frame or a mapping, bound by name; or
     an array, whose columns are `labels=` or else the classes 0, 1, ... Takes the options of `confusion_matrix`.
     """
-    from ..sources.scoring import count_scored, score_roles
+    from ..sources.scores import count_scored, score_roles
 
     if score is None:
         raise InputError("score is missing. Pass each row's score or, with data=, the name of that column.")

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
+import numpy as np
+
 from ..analysis.groups import Split
 from ..analysis.summary import require_rows
 from ..counts import Counts
 from ..errors import InputError
 from ..labels import Label
+from ..scores import Scores
 from ..sources.classes import Options, as_list
-from ..sources.matrices import Joint, count_joint
+from ..sources.matrices import Joint, count_joint, group_digest
 from ..sources.opening import Bound
 from .matrix import confusion_matrix
 from .options import Shared, files_read, or_guess, prepare
@@ -88,7 +91,7 @@ def evaluate(
         joint = count_joint(bound, ["truth", "pred"], chosen, extra)
         answers = bound
     else:
-        from ..sources.scoring import count_scored, decisions, score_roles
+        from ..sources.scores import count_scored, decisions, score_roles
 
         scored, names = score_roles(score, truth, data)
         bound, chosen = prepare(roles | scored, options)
@@ -107,7 +110,8 @@ def evaluate(
     counts = joint.counts()
     require_rows(counts)
     if groups:
-        parts["_split"] = _split(joint, list(groups), bins)
+        parts["_split"] = _split(joint, list(groups), bins, parts.get("_scores"))
+        parts["_scores"] = parts["_scores"].ungrouped() if score is not None else None
     if shown:
         parts["_samples"] = _samples(answers, counts, list(shown), chosen, decided)
     return Report._build(counts, **settings, **parts, _inputs=files_read(bound, options))
@@ -138,11 +142,19 @@ def further_columns(option: str, given: Any, data: Any) -> dict[str, Any]:
     return dict(zip(names, columns.values(), strict=True))
 
 
-def _split(joint: Joint, names: Sequence[str], bins: Any) -> Split:
+def _split(joint: Joint, names: Sequence[str], bins: Any, scores: Scores | None) -> Split:
     from ..sources.grouping import split
 
-    entries = split([joint.extra[f"by {name}"] for name in names], joint.mass.rows, joint.text, bins)
-    return Split(tuple(names), {key: joint.counts(entries=chosen) for key, chosen in entries.items()})
+    columns = [joint.extra[f"by {name}"] for name in names]
+    entries = split(columns, joint.mass.rows, joint.text, bins)
+    parts = {key: joint.counts(entries=chosen) for key, chosen in entries.items()}
+    if scores is None or "group" not in scores.sides[0].keys:
+        return Split(tuple(names), parts)
+    group = np.empty(len(joint.mass.rows), int)
+    for at, chosen in enumerate(entries.values()):
+        group[chosen] = at
+    digests, first = np.unique(group_digest(columns, joint.text), return_index=True)
+    return Split(tuple(names), parts, dict(zip(entries, scores.by_group(digests, group[first]), strict=True)))
 
 
 def _samples(

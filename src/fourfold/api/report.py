@@ -16,12 +16,12 @@ from ..errors import InputError, listing, one_of
 from ..metrics.catalogue import find
 from ..metrics.compute import class_index
 from ..metrics.score_names import find_scored
-from ..ranking import Scores
 from ..render import records, saved
 from ..render.compose.report import report_document, verdict
 from ..render.compose.scores import score_blocks, with_scores
 from ..render.document import Document
 from ..render.voice import Voice
+from ..scores import Scores
 from ..sources.classes import as_list
 from .explanation import Explanation
 from .matrix import ConfusionMatrix
@@ -106,9 +106,11 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     def _summary(self) -> Summary:
         scored = self._score_summary
         asked = [find(name) for name in self._asked if not (scored and find_scored(name))]
-        return summarise(
-            self._counts, asked, self._level, self._method, self._split, scored.findings if scored else ()
-        )
+        found = scored.findings if scored else ()
+        by_group = [
+            query for name in dict.fromkeys(("roc_auc", *self._asked)) if (query := find_scored(name))
+        ]
+        return summarise(self._counts, asked, self._level, self._method, self._split, found, by_group)
 
     @property
     def matrix(self) -> ConfusionMatrix:
@@ -131,11 +133,14 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
         return verdict(self._summary, self._voice())
 
     @property
-    def groups(self) -> dict[Any, ConfusionMatrix]:
-        """Each group's matrix, by its value (a tuple, for several `by=` columns)."""
-        parts = self._split.parts if self._split else {}
+    def groups(self) -> dict[Any, Report]:
+        """Each group's own report, by its value (a tuple, for several `by=` columns)."""
+        parts, scores = (self._split.parts, self._split.scores or {}) if self._split else ({}, {})
+        alone: Any = {"_split": None, "_samples": None, "metrics": ()}
         return {
-            key if len(key) > 1 else key[0]: self._derived(part.like(self._counts))
+            key if len(key) > 1 else key[0]: self._rebuilt(
+                part.like(self._counts), _scores=scores.get(key), **alone
+            )
             for key, part in parts.items()
         }
 
@@ -222,7 +227,9 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
         from ..render.plots.intervals import group_plot
 
         summary = self.report(metrics=[metric])._summary if metric else self._summary
-        return group_plot(summary, metric and find(metric).name, self._voice(lang), ax)
+        return group_plot(
+            summary, metric and (find_scored(metric) or find(metric)).name, self._voice(lang), ax
+        )
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         """The saved form (format 1), from which `load` rebuilds the report."""
@@ -242,9 +249,8 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
             **self._figures(voice),
         }
         if self._split:
-            parts = self._split.parts.values()
             record["groups"] = [
-                group | saved.cells_record(part) for group, part in zip(record["groups"], parts, strict=True)
+                a | b for a, b in zip(record["groups"], saved.split_records(self._split), strict=True)
             ]
         if self._scores:
             record |= {"default_threshold": self._defaulted, "scores": saved.scores_record(kept)}

@@ -13,7 +13,8 @@ from ..analysis.groups import Split
 from ..counts import Array, Counts, Mass, Note, check_total, cluster_cells, collapse
 from ..errors import InputError
 from ..patterns import Patterns
-from ..ranking import Ranking, Scores, Side
+from ..ranking import Ranking, Side
+from ..scores import Scores
 from .records import Record, plain
 from .voice import Voice
 
@@ -184,6 +185,14 @@ def read_counts(record: Mapping[str, Any]) -> Counts:
     return counts
 
 
+def split_records(split: Split) -> list[Record]:
+    scores = split.scores or {}
+    return [
+        cells_record(part) | ({"scores": scores_record(scores[key].bounded())} if scores else {})
+        for key, part in split.parts.items()
+    ]
+
+
 def read_split(record: Mapping[str, Any], whole: Counts) -> Split | None:
     if not record.get("by"):
         return None
@@ -192,7 +201,12 @@ def read_split(record: Mapping[str, Any], whole: Counts) -> Split | None:
         all(len(key) == len(record["by"]) and part.rows for key, part in parts.items()),
         "a group is incomplete",
     )
-    return Split(tuple(map(str, record["by"])), parts)
+    scores = {
+        tuple(x["group"]): read_scores(x["scores"], whole)
+        for x in record["groups"]
+        if "scores" in record["groups"][0]
+    }
+    return Split(tuple(map(str, record["by"])), parts, scores or None)
 
 
 def _side_record(side: Side) -> Record:

@@ -11,7 +11,7 @@ import numpy as np
 
 from .. import labels as rules
 from ..errors import InputError, listing
-from ..labels import Label
+from ..labels import Label, spelling
 from .classes import Options, as_list
 from .columns import is_array, library, to_ndarray
 
@@ -59,12 +59,6 @@ def stems(names: Sequence[Any]) -> list[Any]:
     ):
         return [found[2] for found in numbered if found]
     return cut if all(cut) and len(set(cut)) == len(cut) else list(names)
-
-
-def spelling(label: Any) -> Any:
-    """A label as both a header and a cell would be read."""
-    label = rules.clean(label)
-    return rules.from_text(label, booleans=True) if isinstance(label, str) else label
 
 
 class Binding:

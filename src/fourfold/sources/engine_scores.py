@@ -11,7 +11,8 @@ import numpy as np
 from .. import limits
 from ..counts import Array
 from ..labels import Label
-from ..ranking import Ranking, Scores, Side
+from ..ranking import Ranking, Side
+from ..scores import Scores
 from .columns import encode
 from .engines import Engine
 from .table import Batch
@@ -32,7 +33,7 @@ def _bits(frame: Any, score: Any) -> int:
 
 
 def _coarsen(score: Any, bits: int) -> Any:
-    """`ranking.coarsen` as an expression."""
+    """`scores.coarsen` as an expression."""
     shift = ((score > 0.5) & (score < 1)).cast(nw.Float64)
     distance = score - shift
     usable = (distance.abs() > 1e-300) & (distance.abs() < 1e300)
@@ -72,28 +73,27 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
         return Engine(frame).read(columns, alias[count], alias[weight])
 
     def gathered(value: Any, role: str, exact: bool = False) -> Iterator[tuple[Known, Array, Batch]]:
-        keys = [
-            alias[table.truth],
-            "value",
-            "decided",
-            *([alias[table.cluster]] if table.cluster is not None else []),
-        ]
+        about = [table.truth, *([table.cluster] if table.cluster is not None else []), *table.by]
+        keys = ["value", "decided", *(alias[name] for name in about)]
         with_value = frame.with_columns(value=value)
         if bits and not exact:
             with_value = with_value.with_columns(value=_coarsen(nw.col("value"), bits))
         for batch in Engine(with_value).read(keys, alias[count], alias[weight]):
-            truth, values, _, *cluster = batch.columns
-            known = table.known(truth, cluster[0] if cluster else None, batch.mass, batch.place)
-            yield known, known.numbers(values, role), batch
+            known = table.known(dict(zip(about, batch.columns[2:], strict=True)), batch.mass, batch.place)
+            yield known, known.numbers(batch.columns[0], role), batch
 
     truths: dict[Any, int] = {}
+    entries = rows = 0
     for batch in read([alias[name] for name in names]):
         truth = batch.columns[list(names).index(table.truth)]
-        known = table.known(truth, None, batch.mass, batch.place)
+        known = table.known({table.truth: truth}, batch.mass, batch.place)
         truths |= zip(encode(truth)[known.kept].decode().tolist(), known.own.tolist(), strict=True)
+        entries, rows = entries + len(truth), rows + (int(batch.mass.rows.sum()) if batch.mass else 0)
         yield batch
     if not truths:
         return
+    if min(rows, entries * (limits.BINNED_SCORES // 4 if bits else distinct)) > limits.GROUPED_SCORES:
+        table.by = []
     columns: dict[Label, Ranking] = {
         at: Ranking.join(
             [known.ranking(x.astype(dtype), at, len(scores) > 2) for known, x, _ in gathered(score, role)]
@@ -128,7 +128,7 @@ def read_engine(table: Scoring, names: Sequence[Any], count: Any, weight: Any) -
         )
         frame = frame.with_columns(decided=(nw.col("rank") == 1).cast(nw.Int32))
         tops = [
-            Ranking.of(x.astype(dtype), known.numbers(batch.columns[2], "score") == 1, known.mass, known.keys)
+            Ranking.of(x.astype(dtype), known.numbers(batch.columns[1], "score") == 1, known.mass, known.keys)
             for known, x, batch in gathered(nw.col("top"), "score")
         ]
         found = Scores(columns, rank, squared, Ranking.join(tops), not off.values.any())

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import labels as rules
 from ..counts import Array, Counts
-from .binding import spelling
+from ..labels import spelling
 from .classes import Options, as_list, clean_values
 from .columns import Coded, Column, encode
 from .opening import Bound

@@ -11,9 +11,9 @@ import numpy as np
 from .. import labels as rules
 from ..counts import Array, Mass, Note
 from ..errors import InputError, listing, quote, warn
-from ..labels import Label
+from ..labels import Label, spelling
 from ..patterns import Patterns, add_patterns
-from .binding import spelling, stems
+from .binding import stems
 from .classes import Options, as_list, display_names
 from .columns import encode
 from .marks import Layout, Marks, SparseRows, read_marks

@@ -13,9 +13,9 @@ import numpy as np
 from .. import labels as rules
 from ..counts import Array
 from ..errors import InputError, listing, quote
-from ..labels import Label
+from ..labels import Label, spelling
 from ..ranking import in_precision
-from .binding import as_matrix, named_columns, spelling
+from .binding import as_matrix, named_columns
 from .classes import Options, as_list, clean_values
 from .columns import Coded, Column, Opaque, encode, is_array
 from .numbers import Place, as_numbers

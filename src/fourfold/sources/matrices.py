@@ -10,6 +10,7 @@ import numpy as np
 
 from ..counts import Array, Counts, Mass, Note, cluster_cells, collapse
 from ..errors import InputError
+from ..labels import clean, spelling
 from .classes import Classes, Options, classify, clean_values
 from .columns import Coded
 from .opening import Bound
@@ -118,5 +119,18 @@ def digest(key: Coded, text: bool) -> Array:
         raise InputError(
             "cluster has empty values. Give every row a cluster; a row on its own can have its own id."
         )
+    return _hashed(values)[key.codes]
+
+
+def group_digest(keys: Sequence[Coded], text: bool) -> Array:
+    """The same for each entry's values in the `by=` columns, whatever batch it came in."""
+    total = np.zeros(len(keys[0]), np.uint64)
+    for key in keys:
+        values = [*map(spelling if text else clean, key.values.tolist()), None]
+        total = total * np.uint64(0x9E3779B97F4A7C15) + _hashed(values)[key.codes]
+    return total
+
+
+def _hashed(values: Sequence[Any]) -> Array:
     spelt = (repr(int(value) if isinstance(value, bool) else value).encode() for value in values)
-    return np.frombuffer(b"".join(blake2b(word, digest_size=8).digest() for word in spelt), "<u8")[key.codes]
+    return np.frombuffer(b"".join(blake2b(word, digest_size=8).digest() for word in spelt), "<u8")

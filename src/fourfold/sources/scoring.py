@@ -1,4 +1,4 @@
-"""Truth and scores, from any source, to sorted scores and the matrix of the predictions that they imply."""
+"""Reading scores: gathering them in order, and deciding each row by them, in the one pass."""
 
 from __future__ import annotations
 
@@ -11,43 +11,23 @@ import numpy as np
 
 from .. import labels as rules
 from .. import limits
-from ..counts import Array, Mass, Note, arrange
-from ..errors import InputError, listing, quote
-from ..labels import Label
-from ..ranking import Ranking, Scores, Side, in_precision
-from .binding import Binding, named_columns, spelling
-from .classes import Classes, Options, clean_values, ignored_labels
+from ..counts import Array, Mass
+from ..errors import InputError
+from ..labels import Label, spelling
+from ..ranking import Ranking, Side, in_precision
+from ..scores import Scores
+from .binding import Binding
+from .classes import Options, clean_values, ignored_labels
 from .columns import Coded, Column, encode
 from .frames import Frame
-from .matrices import Joint, count_joint, digest
+from .matrices import digest, group_digest
 from .numbers import Place, as_numbers
 from .opening import Bound
-from .table import Arrays, Batch, Table, refuse_reordered
+from .table import Arrays, Batch, Table
 
-DECISION = "decision"
 DECIDED = object()
 """The name of the column of decisions, which no column of a user's can have."""
 _SUM_SLACK = 0.02
-
-
-def score_roles(score: Any, truth: Any, data: Any) -> tuple[dict[str, Any], list[Any]]:
-    """The roles for `score=`, and the names of its columns where it has several."""
-    if data is None:
-        refuse_reordered({"truth": truth, "score": score})
-        columns = named_columns(score)
-    elif isinstance(score, Mapping):
-        columns = dict(score)
-    else:
-        columns = (
-            {name: name for name in score}
-            if isinstance(score, list | tuple) or hasattr(score, "tolist")
-            else None
-        )
-    if columns is None or len(columns) == 1:
-        return {"score": score if columns is None else next(iter(columns.values()))}, []
-    if not columns:
-        raise InputError("score has no columns. Pass one score a row, or a column for each class.")
-    return {f"score {name}": column for name, column in columns.items()}, list(columns)
 
 
 class Known(NamedTuple):
@@ -89,6 +69,7 @@ class Scoring(Table):
     def __init__(self, bound: Bound, names: Sequence[Any], options: Options, threshold: float | None) -> None:
         self.source, self.options, self.threshold = bound.table, options, threshold
         self.truth, self.cluster = bound.names["truth"], bound.names.get("cluster")
+        self.by = [name for role, name in bound.names.items() if role.startswith("by ")]
         self.binding = Binding(names, options) if names else None
         roles = [f"score {names[at]}" for at in self.binding.order] if self.binding else ["score"]
         self.scored = {role: bound.names[role] for role in roles}
@@ -104,8 +85,9 @@ class Scoring(Table):
         same = {spelling(wanted), *(spelling(key) for key, name in shown if name == wanted)}
         return 0 if spelling(label) in same else -1
 
-    def known(self, truth: Column, cluster: Column | None, mass: Mass | None, place: Place) -> Known:
-        coded = encode(truth)
+    def known(self, held: Mapping[Any, Column], mass: Mass | None, place: Place) -> Known:
+        """`held` has the truth by its column's name, and perhaps the cluster and the groups."""
+        coded = encode(held[self.truth])
         (values,) = clean_values([coded], self.text)
         gone = {None, *ignored_labels(self.options, values)}
         codes = coded.codes if mass is None else np.where(mass.rows > 0, coded.codes, len(coded.values))
@@ -118,7 +100,11 @@ class Scoring(Table):
         ]
         own: Array = np.array(places, np.int8 if len(self.scored) < 128 else np.int32).take(codes)
         kept = slice(None) if not len(own) or own.min() > -2 else np.flatnonzero(own > -2)
-        keys = {} if cluster is None else {"cluster": digest(encode(cluster)[kept], self.text)}
+        keys = (
+            {"cluster": digest(encode(held[self.cluster])[kept], self.text)} if self.cluster in held else {}
+        )
+        if self.by and self.by[0] in held:
+            keys["group"] = group_digest([encode(held[name])[kept] for name in self.by], self.text)
         return Known(kept, own[kept], mass and mass.take(kept), keys, place)
 
     def read(self, names: Sequence[Any], count: Any = None, weight: Any = None) -> Iterator[Batch]:
@@ -133,8 +119,8 @@ class Scoring(Table):
         read = partial(Table.read, self.source) if self.source.lazy else self.source.read
         for columns, mass, place in read([*others, *self.scored.values()], count, weight):
             held = dict(zip(others, columns, strict=False))
-            held[self.truth] = encode(held[self.truth])
-            known = self.known(held[self.truth], held.get(self.cluster), mass, place)
+            held |= {name: encode(held[name]) for name in (self.truth, *self.by) if name in held}
+            known = self.known(held, mass, place)
             values = [
                 known.numbers(x, role) for role, x in zip(self.scored, columns[len(others) :], strict=True)
             ]
@@ -147,11 +133,10 @@ class Scoring(Table):
                 gathered.append((known, values))
                 pending += len(known.own) * len(values)
             if pending > limits.EXACT_SCORES and not in_memory:
-                self.parts, pending, gathered = (
-                    [Scores.join([*self.parts, self._scores(gathered)]).bounded()],
-                    0,
-                    [],
-                )
+                merged = Scores.join([*self.parts, self._scores(gathered)]).bounded()
+                if self.by and sum(len(side.values) for side in merged.sides) > limits.GROUPED_SCORES:
+                    self.by, merged = [], merged.ungrouped().bounded()
+                self.parts, pending, gathered = [merged], 0, []
         if gathered:
             last = self._scores(gathered)
             self.parts = [Scores.join([*self.parts, last]).bounded() if self.parts else last]
@@ -212,85 +197,3 @@ class Scoring(Table):
 def sum_slack(columns: int) -> float:
     """How far from 1 a row of rounded probabilities may add up."""
     return min(_SUM_SLACK + 0.002 * columns, 0.1)
-
-
-def decisions(bound: Bound, names: Sequence[Any], options: Options, threshold: Any) -> Bound:
-    """The source row by row, with the scores' decisions as its predictions."""
-    table = Scoring(bound, names, options, threshold)
-    table.gathering = False
-    return Bound(table, {**bound.names, "pred": DECIDED})
-
-
-def count_scored(
-    bound: Bound, names: Sequence[Any], options: Options, threshold: Any, extra: Sequence[str] = ()
-) -> tuple[Joint, Scores, Sequence[Label]]:
-    """The scores, and the matrix of `pred` where that role is bound, else of the scores' own decisions.
-
-    The third part is the label that each decision stands for.
-    """
-    if threshold is not None and (
-        not isinstance(threshold, int | float | np.number) or threshold != threshold
-    ):
-        raise InputError(f"threshold= takes a number, not {quote(threshold)}.")
-    table = Scoring(bound, names, options, None if threshold is None else float(str(threshold)))
-    given = "pred" in bound.names
-    if given and threshold is not None:
-        raise InputError("threshold= makes predictions from scores, but pred is given too. Leave one out.")
-    scored = Bound(table, {**bound.names, DECISION: DECIDED})
-    sides, further = (["truth", "pred"], [*extra]) if given else (["truth"], [*extra, DECISION])
-    joint = count_joint(scored, sides, options, further)
-    if not joint.mass.rows.sum():
-        raise InputError("There are no rows to evaluate.")
-    (scores,) = table.parts
-    classes = joint.classes
-    true = [classes.labels[at] for at in np.unique(classes.sides[0]).tolist()]
-    if table.binding:
-        known = [*(label for label in classes.labels if classes.ordered and label not in true), *true]
-        columns = table.binding.classes(known)
-        if len({table.position(label) for label in true}) < len(true):
-            raise InputError(
-                f"Two of the classes {listing(true)} share one score column. Merge them, or give each its own."
-            )
-        labels = arrange([*classes.labels, *columns], classes.labels if classes.ordered else ())
-        classes, decided = _relabel(classes, labels, [labels.index(x) for x in classes.labels]), columns
-    else:
-        classes, decided = _two_classes(classes, true, given)
-        columns = decided[1:]
-    scores = replace(scores, columns=dict(zip(columns, scores.columns.values(), strict=True)))
-    if given:
-        return joint._replace(classes=classes), scores, decided
-    decisions = joint.extra[DECISION]
-    place = np.array([classes.labels.index(label) for label in decided])
-    classes = classes._replace(sides=[classes.sides[0], place[decisions.values.astype(int)[decisions.codes]]])
-    cut = 0.5 if threshold is None else float(str(threshold))
-    note = (
-        Note("argmax", {})
-        if table.binding and threshold is None
-        else Note("threshold", {"threshold": repr(cut)})
-    )
-    return joint._replace(classes=classes, notes=(*joint.notes, note)), scores, decided
-
-
-def _relabel(classes: Classes, labels: tuple[Label, ...], target: Sequence[int]) -> Classes:
-    move = np.array([*target, len(labels)])
-    return classes._replace(labels=labels, sides=[move[side] for side in classes.sides])
-
-
-def _two_classes(classes: Classes, true: Sequence[Label], keep: bool) -> tuple[Classes, list[Label]]:
-    """The classes, and [negative, positive], for a single score. All but the positive class become one."""
-    pair = rules.binary_pair(true if len(classes.labels) > 2 else classes.labels)
-    if classes.positive is None and pair is None:
-        raise InputError(
-            f"A single score is for one class, and which is never guessed. Pass positive= one of {listing(true)}"
-            + (", or a score column for each class." if len(true) > 2 else ".")
-        )
-    positive = classes.positive if classes.positive is not None else pair[1]  # type: ignore[index]
-    others = [label for label in classes.labels if label != positive]
-    if keep or len(others) == 1:
-        return classes._replace(positive=positive), [*others[:1], positive] if others else [
-            positive,
-            positive,
-        ]
-    rest = f"not {classes.names.get(positive, positive)}"
-    merged = _relabel(classes, (rest, positive), [int(label == positive) for label in classes.labels])
-    return merged._replace(positive=positive, ordered=False), [rest, positive]

@@ -28,8 +28,10 @@ def report_document(summary: Summary, voice: Voice, scored: Sequence[Block] = ()
     blocks += class_blocks(summary, voice, brief=True)
     blocks += [overall_table(summary, voice), Text(small_print(summary, voice), "quiet"), *scored]
     if summary.groups:
-        blocks += group_blocks(summary.groups, voice, brief=True)
-        blocks += [Text(voice("groups.no_scores"), "quiet")] * bool(scored)
+        blocks += group_blocks(summary.groups, voice, brief=True, asked=summary.asked)
+        blocks += [Text(voice("groups.no_scores"), "quiet")] * (
+            bool(scored) and "roc_auc" not in summary.groups.queries
+        )
     most = 6 if counts.k > MOST_CLASSES else None
     return Document(voice("title.report"), [*blocks, *finding_blocks(summary.findings, voice, most)])
 
@@ -148,7 +150,9 @@ def finding_blocks(findings: Sequence[Note], voice: Voice, most: int | None = No
             yield Text(voice("report.more_findings", more=len(findings) - most), "quiet")
 
 
-def group_blocks(summary: GroupSummary, voice: Voice, brief: bool) -> Iterator[Block]:
+def group_blocks(
+    summary: GroupSummary, voice: Voice, brief: bool, asked: Sequence[str] = ()
+) -> Iterator[Block]:
     by = " / ".join(summary.columns)
     yield Heading(voice("title.groups", by=by))
     groups = summary.groups
@@ -156,7 +160,9 @@ def group_blocks(summary: GroupSummary, voice: Voice, brief: bool) -> Iterator[B
         groups = sorted(groups, key=lambda group: (group.too_few, group.metrics["accuracy"].high))[
             : _WEAKEST + 2
         ]
-    names = [name for name in summary.queries if not brief or name not in ("f1", "selection_rate")]
+    names = [
+        name for name in summary.queries if not brief or name not in ("f1", "selection_rate") or name in asked
+    ]
     rows: list[Row] = [
         [
             voice.group(group.key),

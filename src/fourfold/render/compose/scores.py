@@ -15,7 +15,7 @@ from ...counts import Counts
 from ...metrics import formula
 from ...metrics.catalogue import Query, find
 from ...metrics.score_names import ScoreQuery
-from ...ranking import Scores
+from ...scores import Scores
 from ..document import Block, Cell, Document, Heading, Points, Step, Table, Text, Working
 from ..voice import Voice, amount, capital, number, percent
 from .matrix import account, estimate_cell, matrix_table
