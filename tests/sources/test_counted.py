@@ -171,3 +171,19 @@ def test_many_classes_stay_sparse():
 def test_refusals(table, rows, message):
     with pytest.raises(InputError, match=message):
         read(table, rows)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Confusion matrix:\n[[1684    8]\n [  29  134]]\n",
+        "Confusion Matrix\n1684 8\n29 134\n",
+        ",0,1\n0,TN = 1684,FP = 8\n1,29 (FN),134 (TP)\n",
+        "| | 0 | 1 |\n|--|--|--|\n| **0** | **1684** | 8 |\n| **1** | 29 | **134** |\n",
+        "n=1855,Predicted: 0,Predicted: 1,\nActual: 0,1684,8,1692\nActual: 1,29,134,163\n,1713,142,\n",
+        '{"0": {"0": 1684, "1": 8}, "1": {"0": 29, "1": 134}}',
+    ],
+)
+def test_tables_copied_from_tutorials(tmp_path, text):
+    (path := tmp_path / "table.txt").write_text(text)
+    assert read(path) == ((0, 1), WORKED)

@@ -235,3 +235,34 @@ def test_real_spreadsheet_exports(shared, monkeypatch, name, right):
     counts = count(shared / f"banking77_sheet_gpt_{name}.csv")
     assert (counts.rows, counts.amount[counts.truth == counts.pred].sum()) == (500, right)
     assert counts.left_out == {"totals": 1}
+
+
+def test_metrics_below_the_rows_are_left_out(tmp_path):
+    counts = count(write(tmp_path, "a.csv", CLEAN + ",,,\n,Precision,0.66,\n,Recall,0.5,\n,F1,0.57,\n"))
+    assert (cells(counts), counts.left_out) == (EXPECTED, {"totals": 3})
+
+
+def test_subtotals_of_groups_are_left_out(tmp_path):
+    groups = "".join(f"c{at},c{at},5\nc{at},c0,1\nc{at} Total,,6\n" for at in range(90))
+    counts = count(write(tmp_path, "a.csv", f"truth,pred,n\n{groups}Grand Total,,540\n"), count="n")
+    assert (counts.amount.sum(), counts.left_out) == (540, {"totals": 91})
+
+
+def test_a_wrapped_heading_is_found_by_its_words(tmp_path):
+    path = write(tmp_path, "a.csv", '"First\nrater","Second  rater"\na,b\n')
+    assert cells(count(path, "first rater", "Second rater")) == {("a", "b"): 1}
+
+
+def test_a_crosstab_given_as_rows_points_to_the_option(tmp_path):
+    with pytest.raises(InputError, match="rows="):
+        count(write(tmp_path, "a.csv", ",cat,dog\ncat,5,1\ndog,2,7\n"))
+
+
+def test_paths_from_a_generator_add_up(tmp_path):
+    for name in ("a.csv", "b.csv"):
+        write(tmp_path, name, CLEAN)
+    assert cells(count(tmp_path.glob("*.csv"))) == EXPECTED + EXPECTED
+
+
+def test_cells_from_the_csv_module_are_text():
+    assert cells(count(csv.DictReader(["truth,pred", "1,1.0"]))) == {(1, 1): 1}

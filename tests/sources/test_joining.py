@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sources.reading import cells, count, notes, write
 
+import fourfold as ff
 from fourfold.errors import InputError
 from fourfold.sources.columns import encode
 from fourfold.sources.joining import join
@@ -117,3 +118,44 @@ def test_a_join_agrees_with_a_lookup(truth, pred):
     table = join(tables, "id")
     ((found,),) = table.slices([table.column((1, "Y"), "pred")])
     assert encode(found).decode().tolist() == [pred.get(key) for key in truth]
+
+
+@pytest.mark.parametrize("pred", ['{"3":"b","2":"b","1":"a"}', "3\tb\n2\tb\n1\ta\n"])
+def test_bare_pairs_join_on_their_first_column(files, pred):
+    paths = files("qid,label\n1,a\n2,a\n3,b\n", pred)
+    assert cells(count(paths, id="qid")) == EXPECTED
+    with pytest.raises(InputError, match="not in the same order"):
+        count(paths)
+
+
+GOLD = "id,label\n1,a\n2,a\n3,b\n4,b\n"
+
+
+@pytest.mark.parametrize(
+    ("texts", "names", "id"),
+    [
+        ((GOLD, "id,label\n1,a\n2,b\n3,a\n4,b\n", "id,label\n4,b\n3,b\n2,b\n1,a\n"), (), "id"),
+        ((GOLD, "id,label\n1,a\n2,b\n3,a\n4,b\n", "id,label\n4,b\n3,b\n1,a\n"), ("label", "label"), "id"),
+        ((GOLD, "id,old\n1,a\n2,b\n3,a\n4,b\n", "id,new\n4,b\n3,b\n1,a\n"), (), "id"),
+        ((GOLD, "id,old\n1,a\n2,b\n3,a\n4,b\n", "id,new\n4,b\n3,b\n1,a\n"), (None, "old", "new"), "id"),
+        (("0\n0\n1\n1\n", "0\n1\n0\n1\n", "0\n1\n1\n1\n"), (), None),
+        (("id,y,pred\n1,a,a\n4,b,b\n", "id,y,pred\n1,a,a\n2,a,b\n3,b,b\n4,b,b\n"), (), "id"),
+    ],
+)
+def test_two_models_in_files_of_their_own(files, texts, names, id):
+    result = ff.compare(*names, data=files(*texts), id=id)
+    assert (result.difference, result.fixed, result.broken) == (0.25, 1, 0)
+
+
+def test_bare_scores_pair_with_bare_labels(files):
+    assert ff.curves(None, 0, data=files("0\n1\n1\n", "0.2\n0.9\n0.4\n")).metric("roc_auc") == 1
+
+
+def test_joined_label_sets_may_start_with_a_null(files):
+    texts = '{"id":1,"y":["b"]}\n{"id":2,"y":["a"]}\n', '{"id":1,"p":null}\n{"id":2,"p":["a"]}\n'
+    assert ff.multilabel("y", "p", data=files(*texts), id="id").metric("micro_recall") == 0.5
+
+
+def test_a_file_named_as_the_truth_can_come_last(files, tmp_path):
+    paths = [*files("id,label\n1,b\n", "id,label\n1,a\n"), write(tmp_path, "gold.csv", GOLD)]
+    assert ff.compare(data=paths, id="id").difference == 0.25

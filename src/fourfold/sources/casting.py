@@ -10,37 +10,26 @@ from typing import Any
 from ..counts import Note
 from ..errors import InputError, listing
 from .frames import Batches
-from .guessing import SURE, candidates, guess, holds_scores, is_id, is_score, not_found, rank, words
+from .guessing import (
+    SURE,
+    candidates,
+    guess,
+    holds_scores,
+    id_column,
+    is_id,
+    is_score,
+    not_found,
+    rank,
+    words,
+)
 from .stacking import Stack
 from .table import Table
 
 Roles = Mapping[str, Any]
 """The name that each role was given, or None for one that is to be guessed."""
 
-_ANSWERS = {
-    "pred",
-    "preds",
-    "predicted",
-    "prediction",
-    "predictions",
-    "submission",
-    "output",
-    "outputs",
-    "預測",
-}
-_KEYS = {
-    "truth",
-    "true",
-    "gold",
-    "actual",
-    "solution",
-    "groundtruth",
-    "gt",
-    "reference",
-    "labels",
-    "test",
-    "真實",
-}
+_ANSWERS = set(words("pred preds predicted prediction predictions submission output outputs 預測"))
+_KEYS = set(words("truth true gold actual solution groundtruth gt reference labels test 真實"))
 
 
 def cast(table: Table, roles: Roles, id: Any) -> tuple[Table, dict[str, Any]]:
@@ -51,6 +40,8 @@ def cast(table: Table, roles: Roles, id: Any) -> tuple[Table, dict[str, Any]]:
         sides = _sides(parts, roles, partner, id)
         if sides is not None:
             return _joined(sides, roles, partner, id)
+    elif len(parts) > 1 and "truth" in roles and _are_apart(parts, roles, id):
+        return _joined(parts, roles, None, id)
     names = {role: _find(table, role, name) for role, name in roles.items()}
     if missing := [role for role, name in names.items() if name is None]:
         raise not_found(table, missing)
@@ -105,13 +96,27 @@ def _refuse_duplicates(table: Table, id: Any) -> None:
             Ids([table], [name]).refuse_unfit(name)
 
 
-def _own(table: Table, role: str, name: Any) -> Any:
+def own_column(table: Table, role: str, name: Any) -> Any:
     return guess(table, role) if name is None else table.find(name)
+
+
+def _are_apart(parts: Sequence[Table], roles: Roles, id: Any) -> bool:
+    """Whether the first file has the truth, and each of the others a named column that is in no other."""
+    if id is None and any(own_column(part, "truth", roles["truth"]) is not None for part in parts[1:]):
+        return False  # each has rows of its own, in who knows what order
+    holders = [
+        [at for at, part in enumerate(parts) if name is not None and part.find(name) is not None]
+        for name in roles.values()
+    ]
+    return all([at] in holders for at in range(1, len(parts)))
 
 
 def _sides(parts: Sequence[Table], roles: Roles, partner: str, id: Any) -> list[Table] | None:
     """The table of the truth and that of the predictions, or None where the files add up."""
-    found = [(_own(part, "truth", roles["truth"]), _own(part, partner, roles[partner])) for part in parts]
+    found = [
+        (own_column(part, "truth", roles["truth"]), own_column(part, partner, roles[partner]))
+        for part in parts
+    ]
     whole = [None not in pair and pair[0] != pair[1] for pair in found]
     if all(whole):
         return None
@@ -125,7 +130,7 @@ def _sides(parts: Sequence[Table], roles: Roles, partner: str, id: Any) -> list[
     answers = [pair[1] is not None and pair[0] != pair[1] for pair in found]
     if all(answers) and whole.count(True) == 1:
         answers = [not x for x in whole]  # the file of the truth also has a column that could be an answer
-    if not any(answers) and len(parts) == 2:
+    if len(parts) == 2 and (not any(answers) or all(list(part.columns) == [0] for part in parts)):
         return _by_order(parts, [pair[0] for pair in found], roles, partner, id)
     if all(answers) or not any(answers):
         return None  # the missing role is refused as in a single file
@@ -135,6 +140,11 @@ def _sides(parts: Sequence[Table], roles: Roles, partner: str, id: Any) -> list[
             "More than two files can be joined only on a column. Pass id=, or compare the models."
         )
     return [group[0] if len(group) == 1 else Stack(group) for group in groups]
+
+
+def is_named_as_truth(table: Table) -> bool:
+    said = set(words(PurePath(table.name).name))
+    return bool(said & (_KEYS - {"test", "labels"})) and not said & _ANSWERS
 
 
 def _by_order(
@@ -153,17 +163,18 @@ def _by_order(
     return list(parts[::-1] if (sure[1] if sure[0] != sure[1] else backwards) else parts)
 
 
-def _joined(sides: Sequence[Table], roles: Roles, partner: str, id: Any) -> tuple[Table, dict[str, Any]]:
-    from .joining import Joined, join
+def _joined(
+    sides: Sequence[Table], roles: Roles, partner: str | None, id: Any
+) -> tuple[Table, dict[str, Any]]:
+    from .joining import join
 
     table = join(sides, id)
-    assert isinstance(table, Joined)
     names = {}
     for role, name in roles.items():
-        at = {"truth": 0, partner: 1}.get(role, int(role.startswith("score")))
+        at = int(role == partner or (partner is not None and role.startswith("score")))
         side = table.tables[at]
         if name is None:
-            names[role] = (at, _label_column(side, role, id))
+            names[role] = (at, label_column(side, role, id))
         elif role in ("truth", partner) or side.find(name) is not None:
             names[role] = (at, side.column(name, role))
         else:
@@ -172,12 +183,12 @@ def _joined(sides: Sequence[Table], roles: Roles, partner: str, id: Any) -> tupl
     return table, names
 
 
-def _label_column(table: Table, role: str, id: Any) -> Any:
+def label_column(table: Table, role: str, id: Any) -> Any:
     """The labels in a file that holds only one side: by their name, or as its only column that could be."""
     found = guess(table, role)
     if found is not None:
         return found
-    key = None if id is None else table.find(id)
+    key = None if id is None else id_column(table, id)
     rest = [name for name in table.columns if name != key and not is_id(name)]
     if len(rest) > 1:
         rest = [name for name in rest if not is_score(name) and not holds_scores(table.peek(name))]

@@ -105,7 +105,7 @@ class Batches(Table):
 
     def __init__(self, batches: Iterable[Any]) -> None:
         super().__init__()
-        self.batches = batches
+        self.batches, self.text = batches, library(batches) in ("csv", "_csv")
         items = iter(batches)
         self.once = items is batches or library(batches) == "pyarrow"
         self.waiting: Iterator[Frame] | None = self._frames(items)

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import InputError, listing, quote
 from ..labels import from_text
-from .table import Table
+from .table import SAMPLE, Table
 
 SURE, LIKELY, VAGUE = 3, 2, 1
 """How well a name says its role: 'y_true', then 'true_species' or 'label', then 'category'."""
@@ -143,7 +143,21 @@ def guess(table: Table, role: str) -> Any:
     return best[0] if best else None
 
 
+def id_column(table: Table, id: Any) -> Any:
+    """The column to join on. Bare pairs of id and label, as in a JSON object, have no name for it."""
+    bare = list(table.columns) in ([0, 1], ["id", "label"]) and table.find(id) is None
+    return table.columns[0] if bare else table.column(id, "id")
+
+
 _MEANING = {"truth": "the true labels", "pred": "the predictions"}
+
+
+def _looks_counted(table: Table) -> bool:
+    """Whether the first column's values are the names of the other columns, as in a saved crosstab."""
+    if not table.paths or not 2 <= len(names := [*table.hidden, *table.columns]) <= SAMPLE:
+        return False
+    across = [str(name if isinstance(name, str) else next(iter(table.peek(name)), "")) for name in names[1:]]
+    return len(set(across).intersection(map(str, table.peek(names[0])))) == len(across) > 1
 
 
 def not_found(table: Table, roles: Sequence[str]) -> InputError:
@@ -152,6 +166,8 @@ def not_found(table: Table, roles: Sequence[str]) -> InputError:
     hint = (
         f" {quote(scores[0])} holds fractions, which look like scores: pass it as score=." if scores else ""
     )
+    if not hint and _looks_counted(table):
+        hint = " If it is a matrix of counts, say which way round it is with rows=."
     sought = " and which ".join(_MEANING[role] for role in roles)
     options = " and ".join(f"{role}=" for role in roles)
     return InputError(

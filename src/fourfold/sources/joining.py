@@ -14,12 +14,12 @@ from ..counts import Array, Note
 from ..errors import InputError, quote
 from . import tally
 from .columns import Coded, Column, encode, objects
-from .guessing import holds_scores, is_id, is_role, is_score
+from .guessing import holds_scores, id_column, is_id, is_role, is_score
 from .ids import Ids, spelt
 from .table import Table, fold
 
 
-def join(tables: Sequence[Table], id: Any = None) -> Table:
+def join(tables: Sequence[Table], id: Any = None) -> Joined:
     """One table with the columns `(position, name)` and the rows of the first table."""
     if any(table.lazy for table in tables):
         raise InputError("Join lazy frames in their own engine, and pass the result as data=.")
@@ -79,7 +79,7 @@ class ById(Joined):
 
     def __init__(self, tables: Sequence[Table], id: Any) -> None:
         super().__init__(tables)
-        self.ids = [table.column(id, "id") for table in tables]
+        self.ids = [id_column(table, id) for table in tables]
 
     @cached_property
     def partners(self) -> list[Array]:
@@ -126,14 +126,17 @@ class ById(Joined):
         )
 
 
-def _picker(parts: Sequence[Column]) -> Any:
+def _holds_lists(part: Any) -> bool:
+    if isinstance(part, list):
+        return isinstance(next((x for x in part if x is not None), None), list)
+    return "list<" in str(getattr(part, "type", ""))
+
+
+def _picker(parts: Sequence[Any]) -> Any:
     """A function from row numbers to those rows of a column, in which -1 gives a null."""
-    if parts and all(hasattr(part, "null_count") or isinstance(part, list) for part in parts):
-        first = parts[0][:1]
-        first = first if isinstance(first, list) else first.to_pylist()
-        if first and isinstance(first[0], list):  # label sets or probabilities, which have no codes
-            cells = [x for part in parts for x in (part if isinstance(part, list) else part.to_pylist())]
-            return lambda rows: [cells[row] if row >= 0 else None for row in rows.tolist()]
+    if any(map(_holds_lists, parts)):  # label sets or probabilities, which have no codes
+        cells = [x for part in parts for x in (part if isinstance(part, list) else part.to_pylist())]
+        return lambda rows: [cells[row] if row >= 0 else None for row in rows.tolist()]
     whole = tally.join([encode(part) for part in parts] or [Coded(objects(()), np.empty(0, int))])
     codes = np.append(whole.codes, len(whole.values))
     if whole.values.dtype.kind == "f":  # scores keep their precision
@@ -183,7 +186,7 @@ class ByPosition(Joined):
             raise _unequal(self.tables, [done + a + b for a, b in zip(waiting, unread, strict=True)])
 
 
-def _length(table: Table) -> int:
+def length(table: Table) -> int:
     return sum(len(column) for (column,) in table.slices(table.columns[:1]))
 
 
@@ -199,7 +202,7 @@ def _settled(tables: Sequence[Table]) -> Sequence[Table]:
     ways = [table.readings() for table in tables]
     if all(len(own) == 1 for own in ways):
         return [own[0] for own in ways]
-    sized = [[(way, _length(way)) for way in own] for own in ways]
+    sized = [[(way, length(way)) for way in own] for own in ways]
     fitting = [[way for way, _ in choice] for choice in product(*sized) if len({n for _, n in choice}) == 1]
     if not fitting:
         raise _unequal(tables, [own[-1][1] for own in sized])
@@ -216,14 +219,17 @@ def _settled(tables: Sequence[Table]) -> Sequence[Table]:
 
 def _shared_keys(first: Table, other: Table) -> Iterator[tuple[Any, Any]]:
     """The columns that both tables have and that tell rows apart, as each table names them."""
+    names = [*first.columns, *(first.hidden if first.paths or other.paths else ())]
+    pairs = [(name, other.find(name)) for name in names if isinstance(name, str)]
     ids = [[name for name in table.columns if is_id(name)] for table in (first, other)]
-    if len(ids[0]) == len(ids[1]) == 1 and other.find(ids[0][0]) is None:
-        yield ids[0][0], ids[1][0]
-    for name in [*first.columns, *(first.hidden if first.paths or other.paths else ())]:
-        theirs = other.find(name) if isinstance(name, str) and not (is_role(name) or is_score(name)) else None
-        if theirs is not None:
+    if len(ids[0]) == len(ids[1]) == 1:
+        pairs.append((ids[0][0], ids[1][0]))
+    elif min(len(first.columns), len(other.columns)) > 1:  # an id comes first, whatever it is called
+        pairs.append((first.columns[0], other.columns[0]))
+    for name, theirs in dict.fromkeys(pairs):
+        if theirs is not None and not any(is_role(x) or is_score(x) for x in (name, theirs)):
             samples = first.peek(name), other.peek(theirs)
-            if is_id(name) or all(
+            if (is_id(name) and is_id(theirs)) or all(
                 len(set(x)) >= max(3, 0.9 * len(x)) and not holds_scores(x) for x in samples
             ):
                 yield name, theirs

@@ -2,46 +2,62 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
+import re
 from dataclasses import replace
 from typing import Any
 
 from .. import labels as rules
 from ..counts import Counts, arrange
 from ..errors import InputError, listing, quote
-from .binding import spelling
+from ..labels import spelling
+from .table import fold
+
+_NUMBERED = re.compile(r"^(\w*\d):? +([^\s,;|][^\t\n]*)$", re.MULTILINE)  # '0 cat', '0: cat', 'n0144 tench'
 
 
 def read_mapping(path: Any, encoding: str | None) -> dict[Any, Any]:
-    """A table whose first two columns are a label and what it maps to; or a JSON object of the same."""
+    """A table of labels and what each maps to; or a JSON object, or numbered lines, of the same."""
     from .columns import encode
-    from .opening import open_table, read_bytes
+    from .files.formats import kind_of
+    from .files.streams import Source
+    from .opening import open_table
 
-    if os.fspath(path).lower().endswith(".json"):
-        try:
-            found = json.loads(read_bytes(path))
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{quote(os.fspath(path))} is not JSON: {error}") from None
-        if isinstance(found, dict):
-            return found
-        if isinstance(found, list) and all(isinstance(name, str) for name in found):
-            return dict(enumerate(found))
-    table = open_table(path, encoding=encoding)
-    columns = [*table.hidden, *table.columns][:2] if len(table.columns) < 2 else table.columns[:2]
-    if len(columns) < 2:
-        raise InputError(f"{table.name} needs two columns: the label, and what it maps to.")
-    # A header is harmless as one more pair, and a file with none loses nothing.
-    pairs = [tuple(columns)] if all(isinstance(name, str) for name in columns) else []
-    for batch in table.slices(columns):
-        pairs += zip(*(encode(column).decode().tolist() for column in batch), strict=True)
+    source = Source(path, encoding, peek=True)
+    kind = kind_of(source)
+    text = source.decoded() if kind in ("json", "text") else ""
+    if kind == "json":
+        with contextlib.suppress(ValueError, RecursionError):  # JSON Lines, or for its reader to refuse
+            found = json.loads(text)
+            if isinstance(found, dict):
+                return found.get("id2label", found)  # as in a Transformers config.json
+            if all(isinstance(name, str) for name in found):
+                return dict(enumerate(found))
+    lines = [line.strip() for line in text.splitlines() if line.strip()]
+    pairs = _NUMBERED.findall("\n".join(lines))
+    header: list[Any] = []
+    if len(pairs) < len(lines) or all(re.search("[,;|]", line) for line in lines):
+        table = open_table(path, encoding=encoding)
+        key, *others = [*table.hidden, *table.columns] if len(table.columns) < 2 else table.columns
+        if not others:
+            raise InputError(
+                f"{table.name} needs two columns: the label, and what it maps to, as in '0,cat'."
+            )
+        pairs, columns = [], [key, next((x for x in others if fold(x) == "name"), others[0])]
+        for batch in table.slices(columns):
+            pairs += zip(*(encode(column).decode().tolist() for column in batch), strict=True)
+        # What looks like a header may be the first pair, unless it is a word above numbers.
+        numbered = all(str(x).isdecimal() for x, _ in pairs)
+        header = [columns] if isinstance(key, str) and (key.isdecimal() or not numbered) else []
     mapping: dict[Any, Any] = {}
     for key, value in ((rules.clean(key), rules.clean(value)) for key, value in pairs):
         if key is not None and value is not None and mapping.setdefault(key, value) != value:
             raise InputError(
-                f"{table.name} maps {quote(key)} to both {quote(mapping[key])} and {quote(value)}. Keep one."
+                f"{source.name} maps {quote(key)} to both {quote(mapping[key])} and {quote(value)}. Keep one."
             )
-    return mapping
+    return dict(header) | mapping
 
 
 def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> Counts:

@@ -10,14 +10,9 @@ import numpy as np
 
 from ..counts import Array
 from ..errors import InputError, quote
-from .files.footer import TOTAL
+from .files.footer import METRIC, TOTAL
 from .guessing import SURE, rank
 
-_METRIC = re.compile(
-    r"precision|recall|sensitivity|specificity|accuracy|f1([ _-]score)?|[pn]pv|class\.error|error rate"
-    r"|(user|producer)'?s?'? accuracy|精[確确]率|召回率|[準准][確确]率",
-    re.IGNORECASE,
-)
 _SHORT = ("all", "__all__", "σ", "∑", "support", "n")
 _AXIS = {
     "truth": r"actual(?:ly)?|true|truth|observed|obs|reference|ref|gold|real|實際|实际|真實|真实",
@@ -54,9 +49,7 @@ def is_total(label: Any) -> bool:
 
 
 def is_metric(label: Any) -> bool:
-    return (
-        isinstance(label, str) and _METRIC.fullmatch(re.sub(r" *[(（].*|%$", "", label.strip())) is not None
-    )
+    return isinstance(label, str) and METRIC.fullmatch(re.sub(r" *[(（].*|%$", "", label.strip())) is not None
 
 
 def looks_summed(table: Array) -> bool:

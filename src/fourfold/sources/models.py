@@ -10,9 +10,10 @@ import numpy as np
 
 from ..counts import Note
 from ..errors import InputError, quote
+from .casting import is_named_as_truth, label_column, own_column
 from .classes import clean_values
-from .guessing import guess, not_found
-from .joining import join
+from .guessing import is_role, not_found
+from .joining import join, length
 from .matrices import Joint
 from .numbers import as_numbers
 from .table import Batch, Table
@@ -29,16 +30,26 @@ class Lineup(NamedTuple):
 
 def line_up(tables: Sequence[Table], truth: Any, answer: Any, id: Any) -> Lineup:
     """One model a file. `truth` and `answer` name columns, or are None to find them by their usual names."""
-    truths = [guess(table, "truth") if truth is None else table.find(truth) for table in tables]
-    answers = [guess(table, "pred") if answer is None else table.find(answer) for table in tables]
-    if all(name is None for name in truths):
-        raise not_found(tables[0], ["truth"])
-    lead = min(
-        (at for at, name in enumerate(truths) if name is not None), key=lambda at: answers[at] is not None
-    )
+    truths = [own_column(table, "truth", truth) for table in tables]
+    answers = [own_column(table, "pred", answer) for table in tables]
+    sure = [name is not None and name != own for name, own in zip(truths, answers, strict=True)]
+    # Where the columns do not say which file is the truth, as in three `id,label` files, its name may.
+    key = next((at for at, table in enumerate(tables) if is_named_as_truth(table)), 0)
+    if not any(sure):
+        if truths[key] is None and (truth is not None or len(tables) < 3 or is_role(answers[key])):
+            raise not_found(tables[key], ["truth"])
+        truths[key] = label_column(tables[key], "truth", id) if truths[key] is None else truths[key]
+        answers[key], sure[key] = None, True
+    leads = [at for at in dict.fromkeys([key, *range(len(tables))]) if sure[at]]
+    lead = next((at for at in leads if answers[at] is None), None)
+    if lead is None:  # the fullest file leads, so that a model gains nothing by skipping rows
+        lead = max(leads, key=lambda at: id is not None and not tables[at].lazy and length(tables[at]))
     order = [lead, *(at for at in range(len(tables)) if at != lead)]
-    if lacking := [at for at in order[1:] if answers[at] is None]:
-        raise not_found(tables[lacking[0]], ["pred"])
+    for at in order[1:]:
+        if answers[at] is None:
+            answers[at] = (
+                label_column(tables[at], "pred", id) if answer is None else tables[at].column(answer, "pred")
+            )
     table = join([tables[at] for at in order], id)
     chosen = [at for at in range(len(tables)) if answers[at] is not None]
     names = [PurePath(tables[at].name.strip("'")).stem for at in chosen]
@@ -47,7 +58,7 @@ def line_up(tables: Sequence[Table], truth: Any, answer: Any, id: Any) -> Lineup
     if len(set(names)) < len(names):
         names = [f"{name} ({at + 1})" for at, name in enumerate(names)]
     for role, given, found in (("truth", truth, truths[lead]), ("pred", answer, answers[chosen[0]])):
-        if given is None:
+        if given is None and isinstance(found, str):
             table.notes.append(Note("column_taken", {"role": role, "column": found}))
     models = {name: (order.index(at), answers[at]) for name, at in zip(names, chosen, strict=True)}
     others = [

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+from itertools import chain, islice
+from types import GeneratorType
 from typing import Any, NamedTuple
 
 from ..errors import InputError, quote
@@ -30,14 +31,14 @@ class Bound(NamedTuple):
 
     def read(self, roles: Sequence[str]) -> Iterator[Batch]:
         """The columns of these roles, with the mass that the `count` and `weight` roles give."""
-        return self.table.read(
-            [self.names[role] for role in roles], self.names.get("count"), self.names.get("weight")
-        )
+        return self.table.read(*self._columns(roles))
 
     def rows(self, roles: Sequence[str]) -> Iterator[Batch]:
         """The same row by row, also from an engine, whose `read` would aggregate."""
-        read = partial(Table.read, self.table) if self.table.lazy else self.table.read
-        return read([self.names[role] for role in roles], self.names.get("count"), self.names.get("weight"))
+        return Table.read(self.table, *self._columns(roles)) if self.table.lazy else self.read(roles)
+
+    def _columns(self, roles: Sequence[str]) -> tuple[list[Any], Any, Any]:
+        return [self.names[role] for role in roles], self.names.get("count"), self.names.get("weight")
 
 
 def bind(
@@ -75,6 +76,9 @@ def open_table(
         from .files.formats import open_file
 
         return open_file(data, encoding, sheet, expected)
+    if isinstance(data, GeneratorType | map):  # of batches, or of paths as Path.glob gives them
+        first = list(islice(data, 1))
+        data = sorted([*first, *data]) if first and isinstance(first[0], os.PathLike) else chain(first, data)
     if isinstance(data, list | tuple) and data and all(map(_is_whole, data)):
         from .stacking import Stack
 

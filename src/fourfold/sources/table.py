@@ -147,7 +147,7 @@ class Arrays(Table):
 
 def fold(name: Any) -> str:
     """A column's name without what people do not see as a difference."""
-    return unicodedata.normalize("NFC", str(name)).strip().casefold()
+    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
 
 
 def is_saved_index(name: Any) -> bool:

@@ -73,14 +73,12 @@ def _from_file(given: Any, encoding: str | None, sheet: Any, notes: list[Note]) 
 
     source = Source(given, encoding)
     kind = kind_of(source)
-    if kind in ("json", "npy"):
-        text = b"".join(source.text()).decode() if kind == "json" and len(source.whole()) else ""
-        with source.guard("a table of counts"):
-            if not _TYPED.fullmatch(text):
-                return as_crosstab(
-                    json.loads(text) if text else np.load(io.BytesIO(source.whole())), None, None, notes
-                )
+    if kind == "json" and _TYPED.fullmatch(text := source.decoded()):
         return _from_text(text)
+    if kind in ("json", "npy"):
+        with source.guard("a table of counts"):
+            held = json.loads(text) if kind == "json" else np.load(io.BytesIO(source.whole()))
+            return as_crosstab(held, None, None, notes)._replace(text=isinstance(held, dict))
     if kind not in ("text", "workbook"):
         return _from_columns(open_table(given))
     found, title = read_crosstab(source, kind == "workbook", sheet)

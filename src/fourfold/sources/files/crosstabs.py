@@ -16,7 +16,10 @@ from .layout import is_blank, is_number
 from .records import Row
 from .streams import Source
 
-_SHARE = re.compile(r"(?<=\d)\s*\([\d.,]+ ?%\)$")  # '84 (91.3%)'
+# What a cell has beside its count or label: '84 (91.3%)', '84 (TP)', 'TP = 84', '**cat**'.
+_TRIMMING = re.compile(
+    r"(?<=\d)\s*\(([\d.,]+ ?%|[TF][PN])\)$|^[TF][PN] ?[=:] ?(?=\d)|^\*\*(?=\w)|(?<=\w)\*\*$"
+)
 _NO_COUNT = re.compile(r"[-–—.·]|nan|n/?a|inf", re.IGNORECASE)
 
 
@@ -50,7 +53,10 @@ def read_crosstab(source: Source, workbook: bool, sheet: Any) -> tuple[Crosstab,
 def from_rows(given: Iterable[Row], name: str, unit: str) -> Crosstab:
     rows = _bounded(given, name)
     if all(len(cells) == 1 for _, cells in rows):  # aligned with spaces, as NumPy, R and pandas print
-        rows = [Row(line, cells[0].split()) for line, cells in rows]
+        bare = (
+            Row(line, re.sub(r"^\[+ *(?=\d)|(?<=[\d.])\]+$", "", cells[0]).split()) for line, cells in rows
+        )
+        rows = [row for row in bare if not re.search(r"(?i)confusion matrix|混淆矩", " ".join(row.cells))]
     rows = _without_titles(_words_first(rows))
     numeric = [at for at, (_, cells) in enumerate(rows) if _is_body(cells)]
     if not numeric:
@@ -77,6 +83,9 @@ def from_rows(given: Iterable[Row], name: str, unit: str) -> Crosstab:
     if header is not None:
         if len(header) == width - 1:  # R leaves the corner out
             header = ["", *header]
+        elif _reach(header) == width - 1 and _adds_up(body, left + 1, width):
+            header = [*header[: width - 1], "Total"]
+            body = [Row(line, [*x[:left], x[left] or "Total", *x[left + 1 :]]) for line, x in body]
         if _reach(header) != width and (_reach(header) < width or _reach(header) > full):
             raise InputError(
                 f"{name} is ragged: its header has {_reach(header)} cells, and its rows {width}."
@@ -96,11 +105,17 @@ def from_rows(given: Iterable[Row], name: str, unit: str) -> Crosstab:
     )
 
 
+def _adds_up(body: Sequence[Row], start: int, stop: int) -> bool:
+    """Whether each row's last figure is the sum of the others. Such a column of totals needs no name."""
+    rows = [cells[start:stop] for _, cells in body if cells[stop - 1]]
+    return all(all(map(str.isdecimal, x)) and sum(map(int, x[:-1])) == int(x[-1]) for x in rows)
+
+
 def _bounded(given: Iterable[Row], name: str) -> list[Row]:
     rows: list[Row] = []
     for line, cells in given:
         if not is_blank(cells) and "".join(cells).strip("-=+: "):  # nor a rule of dashes
-            rows.append(Row(line, [_SHARE.sub("", cell.strip()) for cell in cells]))
+            rows.append(Row(line, [_TRIMMING.sub("", cell.strip()) for cell in cells]))
             if len(rows) * max(len(cells), len(rows) // 4) > limits.DENSE_CELLS // 4:
                 raise InputError(
                     f"{name} is past the limit for a table of counts. For one example a row, drop rows=; "

@@ -130,7 +130,7 @@ class Delimited(Grid):
         blank = rf'[\r\n][ \t"{separator}]{"*" if width == 1 else "+"}(?:\r|(?<!\r)\n)'
         if all(map(_may_be_blank, values.values())) and re.search(blank.encode(), b"\n" + data):
             return True
-        usual = all(
+        usual = self.totals.grouped is None and all(
             len(x) <= SAMPLE and self._known(at).issuperset(x.to_pylist()) for at, x in values.items()
         )
         if not usual and any(self.totals.is_subtotal(self._split(line)) for line in _with_totals(data)):

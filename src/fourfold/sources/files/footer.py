@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from .layout import is_number
@@ -17,8 +18,13 @@ TOTAL = re.compile(
 SUBTOTAL_PARTS = ("otal", "OTAL", "計", "计")
 """A row of totals between the rows of data has one of these, which are quick to search for."""
 
+METRIC = re.compile(
+    r"precision|recall|sensitivity|specificity|accuracy|f1[ _-]?score|f1|[pn]pv|class\.error|error rate|kappa"
+    r"|(user|producer)'?s?'? accuracy|[精準准正][確确]率|召回率",
+    re.IGNORECASE,
+)
 _SUMMARY = re.compile(
-    rf"({TOTAL.pattern}|all(?!.)|average|avg|mean|accuracy|count|平均|[準准正][確确]率)([ _(:：].{{0,24}})?"
+    rf"({TOTAL.pattern}|{METRIC.pattern}|all(?!.)|average|avg|mean|count|平均)([ _(:：].{{0,24}})?"
     r"|(source|notes?|資料來源|资料来源|[備备]?[註注]) ?[:：].*"
     r"|(generated|exported|printed) (by|on|at|from) .*|\(\d+ rows?( affected)?\)",
     re.IGNORECASE,
@@ -63,6 +69,13 @@ def summary_word(cells: Sequence[str]) -> int | None:
     return found
 
 
+def _group_total(cells: Sequence[str]) -> int | None:
+    """Where 'cat Total' is, in a row that has nothing else but gaps and figures."""
+    filled = [cell for cell in cells if cell]
+    named = 1 < len(filled) < len(cells) and filled[0].endswith((" Total", " 合計", " 小計", " 合计"))
+    return cells.index(filled[0]) if named and all(map(is_number, filled[1:])) else None
+
+
 class Totals:
     """Tells totals from data. A word alone decides nothing, since a class or a text can be 'total'."""
 
@@ -79,6 +92,15 @@ class Totals:
         if len(rows) > 2 and rows[-1] is self.sample[-1]:
             rows.pop()  # in a short file it is the very row in question
         return [_habit(column) for column in zip(*rows, strict=True)]
+
+    @cached_property
+    def grouped(self) -> int | None:
+        """The column in which 'cat Total' follows rows of 'cat', as Excel's Subtotal command leaves it."""
+        for above, cells in pairwise(self.sample):
+            at = _group_total(cells)
+            if at is not None and cells[at].rpartition(" ")[0] == above[at]:
+                return at
+        return None
 
     def _paired(self, cells: Sequence[str]) -> list[tuple[str, Habit]]:
         padded = [*map(str.strip, cells), *[""] * len(self.habits)]
@@ -133,6 +155,8 @@ class Totals:
 
     def is_subtotal(self, cells: Sequence[str]) -> bool:
         """Whether a row above or between the rows of data is totals, which takes more to show."""
+        if self.grouped is not None and _group_total([*map(str.strip, cells)]) == self.grouped:
+            return True
         at = summary_word(cells)
         if at is None or at >= len(self.habits) or "".join(cells[:at]).strip():
             return False

@@ -148,16 +148,16 @@ class Source:
     def start(self, size: int) -> bytes:
         return next(self.chunks(size), b"")
 
-    def _bounded(self) -> Iterator[bytes]:
+    def _bounded(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         size = 0
-        for data in self.chunks():
+        for data in blocks:
             size += len(data)
             if size > limits.UNPACKED_BYTES:
                 raise too_large(self.name)
             yield data
 
     def whole(self) -> bytes:
-        return b"".join(self._bounded())
+        return b"".join(self._bounded(self.chunks()))
 
     def seekable(self) -> IO[bytes]:
         """The unpacked bytes, for formats that are not read from front to back."""
@@ -180,6 +180,10 @@ class Source:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             line = 1 + sum(map(line_ends, islice(self.text(), done)))
             raise self.undecodable(line + (line_ends(before) if isinstance(before, bytes) else 0)) from None
+
+    def decoded(self) -> str:
+        """All the text, of a file that is small enough to hold."""
+        return b"".join(self._bounded(self.text())).decode()
 
     def undecodable(self, line: int) -> InputError:
         return InputError(
