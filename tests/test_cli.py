@@ -40,7 +40,7 @@ def test_report_says_which_columns_it_took(fourfold):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("", "Commands:"),
+        ("--help", "Commands:"),
         ("check --help", "--baseline"),
         ("--version", ff.__version__),
         ('explain --counts "1684,8;29,134" --rows truth --positive 0', "1684 / (1684 + 29) = 0.9831"),

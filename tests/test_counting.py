@@ -186,3 +186,10 @@ def test_a_text_report_loads_nothing_heavy():
     assert "numpy" in loaded and loaded.isdisjoint(
         ["scipy", "pandas", "pyarrow", "matplotlib", "narwhals", "jinja2"]
     )
+
+
+def test_the_output_of_a_group_by_is_not_taken_for_rows():
+    counted = pd.DataFrame({"truth": [0, 0, 1] * 9, "pred": [0, 1, 1] * 9}).value_counts().reset_index()
+    with pytest.raises(ff.InputError, match="count="):
+        ff.confusion_matrix(data=counted)
+    assert ff.confusion_matrix(data=counted, count="count").n == 27

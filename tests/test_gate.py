@@ -93,3 +93,8 @@ def test_junit_is_valid_and_inconclusive_is_not_green():
         cases["recall[b] >= 0.95"] is None
         and cases["recall[<a>&\\x1b] >= 0.95"].get("type") == "inconclusive"
     )
+
+
+def test_one_rule_against_the_baseline_leaves_the_others_in_force():
+    before, now = found(9900, 100, 1000, 9000), found(8000, 2000, 100, 9900)
+    assert ff.check(now, "recall >= 0.7", "precision >= baseline - 0.01", baseline=before).status == "fail"

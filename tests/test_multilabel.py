@@ -87,3 +87,11 @@ def test_a_missing_answer_is_right_in_no_figure():
 def test_refusals(truth, pred, message):
     with pytest.raises(ff.InputError, match=message):
         ff.multilabel(truth, pred)
+
+
+def test_lists_of_label_numbers_are_read_alike_on_both_sides():
+    assert ff.multilabel([[0], [1], [1], [2]], [[0], [1], [1], [1]]).exact_match == 0.75
+
+
+def test_labels_may_be_listed_by_name():
+    assert ff.multilabel([{0}, {1}], [{0}, set()], names={0: "a", 1: "b"}, labels=["b", "a"]).labels == [1, 0]

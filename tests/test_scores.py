@@ -178,3 +178,29 @@ def test_curves_add_up():
     truth, score = sample(300)
     total = sum(ff.curves(truth[at::3], score[at::3]) for at in range(3))
     assert total.to_dict() == ff.curves(truth, score).to_dict()
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["ham", "spam", "toast"]),
+            st.sampled_from([0.1, 0.9]),
+            st.sampled_from([5, 15, 25]),
+        ),
+        min_size=2,
+        max_size=12,
+    )
+)
+def test_scored_shards_add_up_whichever_classes_and_groups_each_has(rows):
+    def report(part):
+        truth, score, age = zip(*part, strict=True)
+        return ff.evaluate(truth, score=score, by=age, bins=[10, 20], positive="spam")
+
+    if any(row[0] == "spam" for row in rows):
+        total, whole = sum(report([row]) for row in rows), report(rows)
+        assert total == whole and list(total.groups.items()) == list(whole.groups.items())
+
+
+def test_an_ignored_row_is_never_shown():
+    options = {"names": {2: "pad"}, "ignore": "pad", "positive": 1, "show": {"note": ["a", "b", "secret"]}}
+    assert "secret" not in ff.evaluate([0, 1, 2], score=[0.1, 0.9, 0.1], **options).to_html()

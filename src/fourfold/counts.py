@@ -1,9 +1,10 @@
-"""The table that everything else reads: a matrix's occupied cells, and how such tables add up."""
+"""The table that everything else reads: a matrix's occupied cells."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import prod
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from . import labels as label_rules
 from . import limits
-from .errors import InputError, listing, quote
+from .errors import InputError
 from .labels import Label
 
 Array = NDArray[Any]
@@ -37,6 +38,15 @@ class Mass(NamedTuple):
         """What metrics count: weight where there is any, else rows."""
         return self.rows if self.weight is None else self.weight
 
+    @property
+    def second(self) -> Array:
+        """The sum of squared weights, where an unweighted row weighs 1."""
+        return self.rows if self.squares is None else self.squares
+
+    def scaled(self, factor: Array) -> Mass:
+        """The same rows, with each entry's weights multiplied."""
+        return Mass(self.rows, self.amount * factor, self.second * factor**2)
+
     def take(self, index: Any) -> Mass:
         return Mass(self.rows[index], *(None if part is None else part[index] for part in self[1:]))
 
@@ -51,7 +61,7 @@ class Mass(NamedTuple):
         if all(part.weight is None for part in parts):
             return Mass(rows)
         weight = np.concatenate([part.amount for part in parts], dtype=float)
-        squares = [part.rows if part.squares is None else part.squares for part in parts]
+        squares = [part.second for part in parts]
         return Mass(rows, weight, np.concatenate(squares, dtype=float))
 
 
@@ -153,12 +163,16 @@ class Counts:
             pair = pair if true and all(not isinstance(self.labels[i], str) for i in true) else None
         return self.labels.index(pair[1]) if pair and pair[1] in self.labels else None
 
+    @cached_property
+    def positions(self) -> Mapping[Label, int]:
+        return label_rules.positions(self.labels)
+
     def name(self, index: int) -> str:
         label = self.labels[index]
         return self.names.get(label, str(label))
 
     def locate(self, value: Any, option: str = "label=") -> int:
-        return label_rules.locate(value, self.labels, self.names, option)
+        return label_rules.locate(value, self.positions, self.names, option)
 
     def dense(self) -> Array:
         """Truth in rows. There is one more column than rows when predictions are missing."""
@@ -197,15 +211,16 @@ class Counts:
         """Two classes: 1 is the class at `index`, and 0 is all the others."""
         return replace(self, positive=None, names={}).regroup((0, 1), np.arange(self.k) == index)
 
-    def under(self, labels: Sequence[Label]) -> Counts:
-        """The same table laid out over `labels`, which hold every class that has rows."""
-        position = {label: index for index, label in enumerate(labels)}
-        return self.regroup(labels, [position.get(label, 0) for label in self.labels])
+    def under(self, labels: Sequence[Label], others: int = 0) -> Counts:
+        """The same table laid out over `labels`. A class that is not among them joins the one at `others`."""
+        position = label_rules.positions(labels)
+        return self.regroup(labels, [position.get(label, others) for label in self.labels])
 
     def like(self, whole: Counts) -> Counts:
         """A part of `whole`, with its labels, names and positive class."""
-        part = self if self.labels == whole.labels else replace(self, positive=None).under(whole.labels)
         index = whole.positive_index
+        same = self.labels == whole.labels
+        part = self if same else replace(self, positive=None).under(whole.labels, others=int(index == 0))
         positive = None if index is None else whole.labels[index]
         return replace(
             part, positive=positive, names=whole.names, ordered=whole.ordered, left_out={}, notes=()
@@ -227,76 +242,6 @@ def arrange(found: Iterable[Label], declared: Sequence[Label] = ()) -> tuple[Lab
     if not all(type(label) is bool for label in labels if not isinstance(label, str)):
         labels = [int(label) if type(label) is bool else label for label in labels]
     return (label_rules.binary_pair(labels) if len(labels) == 1 else None) or tuple(labels)
-
-
-def shared_labels(parts: Sequence[Counts]) -> tuple[Label, ...]:
-    """One order for the classes of several tables. The first order that a user gave leads."""
-    declared: dict[Label, None] = {}
-    found: list[Label] = []
-    for part in parts:
-        if part.ordered:
-            declared.update(dict.fromkeys(part.labels))
-        elif label_rules.binary_pair(part.labels):
-            # A class that was only added to make the table 2x2 must not outlive it.
-            used = {*part.truth.tolist(), *part.pred.tolist()}
-            found += [x for i, x in enumerate(part.labels) if i in used or x == part.positive]
-        else:
-            found += part.labels
-    distinct = dict.fromkeys(part.labels for part in parts)
-    label_rules.refuse_mixed({f"matrix {i + 1}": labels for i, labels in enumerate(distinct)})
-    return arrange(found, list(declared))
-
-
-def add(parts: Sequence[Counts]) -> Counts:
-    """The table of all the parts' rows together, matched by label."""
-    if any(part.fixed_mix for part in parts):
-        raise InputError(
-            "A matrix at another prevalence cannot be added. Add first, then set the prevalence."
-        )
-    positives = {part.positive for part in parts} - {None}
-    if len(positives) > 1:
-        raise InputError(
-            f"These matrices have different positive classes ({listing(positives)}). "
-            "Give them the same one with .with_positive() before adding."
-        )
-    names: dict[Label, str] = {}
-    left_out: dict[str, int] = {}
-    for part in parts:
-        for label, name in part.names.items():
-            if names.setdefault(label, name) != name:
-                raise InputError(
-                    f"Class {quote(label)} is named {quote(names[label])} in one matrix and {quote(name)} "
-                    "in another. Give both the same names= before adding."
-                )
-        for reason, rows in part.left_out.items():
-            left_out[reason] = left_out.get(reason, 0) + rows
-    labels = shared_labels(parts)
-    k, position = len(labels), {label: index for index, label in enumerate(labels)}
-    moves = [np.array([*(position.get(label, -1) for label in part.labels), k]) for part in parts]
-
-    def joined(tables: Sequence[Any]) -> tuple[Array, Array, Mass]:
-        pairs = [(move, table) for move, table in zip(moves, tables, strict=True) if table is not None]
-        truth = np.concatenate([move[table.truth] for move, table in pairs])
-        pred = np.concatenate([move[table.pred] for move, table in pairs])
-        return truth, pred, Mass.join([table.mass for _, table in pairs])
-
-    truth, pred, mass = joined(parts)
-    check_total(mass.rows)
-    (truth, pred), mass = collapse([truth, pred], [k, k + 1], mass)
-    clusters = None
-    if split := [part.clusters for part in parts if part.clusters is not None]:
-        if any(part.clusters is None and part.rows for part in parts):
-            raise InputError(
-                "Only some of these matrices were counted with cluster=. Count all of them alike."
-            )
-        digests = np.concatenate([part.ids[part.cluster] for part in split])
-        split_truth, split_pred, split_mass = joined([part.clusters for part in parts])
-        clusters = cluster_cells(digests, split_truth, split_pred, k, split_mass)
-    notes = tuple({repr(note): note for part in parts for note in part.notes}.values())
-    ordered = any(part.ordered for part in parts)
-    return Counts(
-        labels, truth, pred, mass, next(iter(positives), None), ordered, names, left_out, notes, clusters
-    )
 
 
 def check_total(rows: Array) -> None:

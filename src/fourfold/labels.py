@@ -7,7 +7,7 @@ import math
 import numbers
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -136,14 +136,19 @@ def match(value: Any, known: Collection[Label]) -> Label:
     return read if read in known or any(not isinstance(other, str) for other in known) else label
 
 
-def locate(value: Any, labels: Sequence[Label], names: Mapping[Label, str], option: str) -> int:
+def rest_of(name: object) -> str:
+    """The class that stands for all but one."""
+    return f"not {name}"
+
+
+def locate(value: Any, labels: Mapping[Label, int], names: Mapping[Label, str], option: str) -> int:
     """The position of the class that `value` names, by its label or by its display name."""
     label = match(value, labels)
     if label in labels:
-        return labels.index(label)
+        return labels[label]
     named = [known for known, name in names.items() if name == str(label) and known in labels]
     if len(named) == 1:
-        return labels.index(named[0])
+        return labels[named[0]]
     hint = suggestion(str(label), (names.get(known, str(known)) for known in labels))
     raise InputError(f"{option} {quote(value)} is not a class here. The classes are {listing(labels)}.{hint}")
 
@@ -154,3 +159,13 @@ def look(label: Label) -> str:
     text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     core = text.strip(" .,;:!?\"'`*。、「」『』“”‘’") or text
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", str(from_text(core)))
+
+
+def positions(labels: Iterable[Label]) -> dict[Label, int]:
+    return {label: index for index, label in enumerate(labels)}
+
+
+def first_alike(labels: Iterable[Label]) -> list[int]:
+    """For each label, the position of the first that looks like it."""
+    first: dict[str, int] = {}
+    return [first.setdefault(look(label), index) for index, label in enumerate(labels)]

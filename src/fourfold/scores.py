@@ -47,12 +47,7 @@ class Scores:
     @classmethod
     def join(cls, parts: Sequence[Scores]) -> Scores:
         """The scores of all the parts' rows, binned like the coarsest."""
-        if len({tuple(part.columns) for part in parts}) > 1:
-            raise InputError(
-                "These scores are for other classes, or in another order. Give each the same labels=."
-            )
-        if len({tuple(next(iter(part.columns.values())).positive.keys) for part in parts}) > 1:
-            raise InputError("Only some of these scores were counted with cluster=. Count all of them alike.")
+        _refuse_unlike(parts)
         bits = min((part.bits for part in parts if part.bits), default=None)
         parts = [part if bits in (None, part.bits) else part.binned(bits) for part in parts]
 
@@ -125,3 +120,25 @@ class Scores:
                 if bits < (scores.bits or 99) and scores.distinct > most:
                     scores = scores.binned(bits)
         return scores._all(Side.compact)
+
+
+def _refuse_unlike(parts: Sequence[Scores]) -> None:
+    if len({tuple(part.columns) for part in parts}) > 1:
+        raise InputError(
+            "These scores are for other classes, or in another order. Give each the same labels=."
+        )
+    if len({tuple(next(iter(part.columns.values())).positive.keys) for part in parts}) > 1:
+        raise InputError("Only some of these scores were counted with cluster=. Count all of them alike.")
+
+
+def stack(parts: Sequence[Scores]) -> tuple[Scores, ...]:
+    """The parts, joined only where they are of like size, so that a long sum stays near linear."""
+    _refuse_unlike(parts)
+    pile = list(parts)
+
+    def size(part: Scores) -> int:
+        return sum(len(side.values) for side in part.sides)
+
+    while len(pile) > 1 and 2 * size(pile[-1]) >= size(pile[-2]):
+        pile[-2:] = [Scores.join(pile[-2:])]
+    return tuple(pile)

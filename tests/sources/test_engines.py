@@ -15,7 +15,7 @@ from sources.reading import cells, count
 import fourfold as ff
 from fourfold.errors import InputError
 from fourfold.sources.columns import encode
-from fourfold.sources.opening import is_engine, open_table
+from fourfold.sources.opening import open_table
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no true label")
 
@@ -122,7 +122,7 @@ def test_bad_amounts_are_refused(lazy, role, value, message):
 def test_rows_can_be_streamed(lazy):
     table = open_table(lazy(sample()))
     found = [x for _, big in table.slices(["a.b c", "big"]) for x in encode(big).decode().tolist()]
-    assert is_engine(table)
+    assert table.lazy
     assert sorted(found) == sorted(sample()["big"].to_pylist())
 
 

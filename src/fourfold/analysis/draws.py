@@ -12,37 +12,55 @@ from ..metrics.catalogue import Query
 from ..metrics.cells import sum_by
 from .binomial import student_factor, z_value
 
-_MOST, _FEWEST = 4000, 120
+MOST, _FEWEST = 4000, 120
 _BUDGET = 1 << 20
 _PRIOR = 0.28  # chosen by simulation: see benchmarks/sim_intervals.py
 
 
 class Units(NamedTuple):
-    """Entries that vary together: entry i adds `amount[i]` to `cell[i]` and belongs to `unit[i]`."""
+    """Entries that vary together: entry i adds `amount[i]` to `cell[i]`, in each of `times[unit[i]]` equal units."""
 
     unit: Array
     cell: Array
     amount: Array
+    times: Array
 
-    @property
-    def sizes(self) -> Array:
-        return np.bincount(self.unit, self.amount)
+    @classmethod
+    def of(cls, unit: Array, cell: Array, amount: Array) -> Units:
+        """Units with the same entries are drawn as one, so that a million small clusters cost little."""
+        salt = np.random.default_rng(0).integers(2**64, size=int(cell.max()) + 1, dtype=np.uint64)
+        marks = salt[cell] ^ amount.astype(float).view(np.uint64)
+        marks = (marks ^ (marks >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
+        keys = np.zeros(int(unit.max()) + 1, np.uint64)
+        np.add.at(keys, unit, marks ^ (marks >> np.uint64(29)))
+        _, first, times = np.unique(keys, return_index=True, return_counts=True)
+        order = np.argsort(first)
+        kept = np.isin(unit, first)
+        return cls(first[order].searchsorted(unit[kept]), cell[kept], amount[kept], times[order])
+
+    def _effective(self, power: int) -> float:
+        sizes = np.bincount(self.unit, self.amount)
+        sizes = (sizes / sizes.max()) ** power
+        return float((self.times @ sizes) ** 2 / (self.times @ sizes**2))
 
     @property
     def effective(self) -> float:
         """Kish's effective number of units."""
-        sizes = self.sizes
-        return float(sizes.sum() ** 2 / (sizes @ sizes))
+        return self._effective(1)
 
     @property
     def evenness(self) -> float:
         """1 for units of one size. A few large ones decide a variance, which then rests on fewer than `effective`."""
-        squares = (self.sizes / self.sizes.max()) ** 2
-        return float((squares.sum() ** 2 / (squares @ squares) / self.effective) ** 0.5)
+        return float((self._effective(2) / self.effective) ** 0.5)
+
+
+def share_of_draws(tables: int) -> int:
+    """The draws for each of many tables, such as groups: all of them up to 50 tables, then fewer."""
+    return max(2 * _FEWEST, min(MOST, 50 * MOST // max(tables, 1)))
 
 
 def draw(
-    mass: Mass, prior: Array, units: Units | None = None, width: int = 0
+    mass: Mass, prior: Array, units: Units | None = None, width: int = 0, most: int = MOST
 ) -> Iterator[tuple[Array, Array]]:
     """Draws of the cells' amounts, and of `prior` pseudo-rows for some further cells, a block at a time.
 
@@ -52,9 +70,9 @@ def draw(
     random = np.random.default_rng(20240229)
     cells = len(mass.rows)
     work = max(cells + len(prior), width, 0 if units is None else len(units.cell))
-    total, block = min(_MOST, max(_FEWEST, _BUDGET // work)), max(1, _BUDGET // work)
+    total, block = min(most, max(_FEWEST, _BUDGET // work)), max(1, _BUDGET // work)
     amount = mass.amount.astype(float)
-    squares = amount if mass.squares is None else mass.squares
+    squares = mass.second.astype(float)
     # A gamma with the mean and variance of a sum of exponentially reweighted rows. Rounding keeps the
     # generator on the same path when weights are scaled, or summed in another order.
     shape = (amount * amount / squares).astype(np.float32).astype(float)
@@ -65,7 +83,7 @@ def draw(
         if units is None:
             data = random.standard_gamma(shape, (size, cells)) * (amount / shape)
         else:
-            multipliers = random.standard_exponential((size, int(units.unit.max()) + 1))
+            multipliers = random.standard_gamma(units.times, (size, len(units.times)))
             data = sum_by(multipliers[:, units.unit] * units.amount, units.cell, cells)
         # A sliver of a row would decide a ratio such as the precision of a class that was never predicted.
         # So a small share of the prior is one whole row, that seldom, rather than a sliver every time.
@@ -96,7 +114,7 @@ def limits(values: Array, level: float) -> tuple[float, float]:
     if len(values) < 2:
         return np.nan, np.nan
     tail = (1 - level) / 2
-    if len(values) * tail >= 15 or len(values) > _MOST / 2:
+    if len(values) * tail >= 15 or len(values) > MOST / 2:
         low, high = np.quantile(values, [tail, 1 - tail])
         return float(low), float(high)
     half = z_value(level) * values.std(ddof=1)

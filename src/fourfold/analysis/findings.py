@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..counts import Array, Counts, Note
-from ..labels import look
+from ..labels import first_alike, look
 from ..metrics.catalogue import find
 from ..metrics.cells import Cells
 from ..metrics.compute import evaluate, per_class
@@ -98,8 +98,7 @@ def _renaming(counts: Counts, cells: Cells, accuracy: float) -> Iterator[Note]:
 def look_alikes(counts: Counts, accuracy: float) -> Iterator[Note]:
     if all(not isinstance(label, str) for label in counts.labels):
         return
-    first: dict[str, int] = {}
-    target = [first.setdefault(look(label), index) for index, label in enumerate(counts.labels)]
+    target = first_alike(counts.labels)
     twins = [[counts.labels[to], counts.labels[index]] for index, to in enumerate(target) if to != index]
     if twins:
         move = np.array([*target, counts.k])

@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..counts import Array, Counts, Note, add
+from ..adding import add
+from ..counts import Array, Counts, Note
 from ..errors import InputError, listing
 from ..metrics.catalogue import Query, find
 from ..metrics.compute import class_index
 from ..metrics.score_names import ScoreQuery
 from ..scores import Scores
 from . import binomial
+from .draws import share_of_draws
 from .intervals import Estimate, Estimator
 from .scoring import ScoreEstimator
 from .shares import Share
@@ -24,9 +26,13 @@ _MOST_TESTED_CLASSES = 10
 
 
 class Split(NamedTuple):
-    """The counts of each group, under the labels of the whole. A key has one value for each of `columns`."""
+    """The counts of each group, under the labels of the whole. A key has one value for each of `columns`.
+
+    `bins` has each column's ranges in order, or none where its own values are the groups.
+    """
 
     columns: tuple[str, ...]
+    bins: tuple[tuple[str, ...], ...]
     parts: Mapping[tuple[Any, ...], Counts]
     scores: Mapping[tuple[Any, ...], Scores] | None = None
 
@@ -56,26 +62,39 @@ class GroupSummary(NamedTuple):
     gaps: Mapping[str, Gap]
     findings: list[Note]
 
+    def weakest(self, most: int) -> list[Group]:
+        """Those that are surest to have a low accuracy."""
+        return sorted(self.groups, key=lambda group: (group.too_few, group.metrics["accuracy"].high))[:most]
+
 
 def add_splits(splits: Sequence[Split], whole: Counts) -> Split:
     if len({split.columns for split in splits}) > 1:
         raise InputError(
             f"These reports have other groups ({listing([s.columns for s in splits])}). Add their .matrix."
         )
-    bins = {frozenset(x for key in split.parts for x in key if str(x)[:1] in "<[≥") for split in splits}
-    if any(not (a <= b or b <= a) for a in bins for b in bins):
+    if len({split.bins for split in splits}) > 1:
         raise InputError(
             "These reports put their groups into different bins. Give each the same bins=[edges]."
         )
-    keys = dict.fromkeys(key for split in splits for key in split.parts)
-    parts = {key: add([s.parts[key] for s in splits if key in s.parts]).like(whole) for key in keys}
+    keys = list(dict.fromkeys(key for split in splits for key in split.parts))
+    if len(keys) > len(
+        splits[0].parts
+    ):  # else they are in the first one's order, which may be the user's own
+        keys.sort(
+            key=lambda key: [_place(value, bins) for value, bins in zip(key, splits[0].bins, strict=True)]
+        )
+    parts = {key: add([s.parts[key].like(whole) for s in splits if key in s.parts]) for key in keys}
     held = [split.scores for split in splits if split.scores]
     scores = (
         {key: Scores.join([x[key] for x in held if key in x]) for key in keys}
         if len(held) == len(splits)
         else None
     )
-    return Split(splits[0].columns, parts, scores)
+    return Split(splits[0].columns, splits[0].bins, parts, scores)
+
+
+def _place(value: Any, bins: Sequence[str]) -> tuple[Any, ...]:
+    return (2,) if value is None else (0, bins.index(value)) if bins else (int(isinstance(value, str)), value)
 
 
 def summarise(
@@ -93,7 +112,8 @@ def summarise(
         else ("accuracy", "macro_f1")
     )
     queries = {query.name: query for query in (*map(find, names), *extra)}
-    estimators = {key: Estimator(part.like(whole), level, method) for key, part in split.parts.items()}
+    most = share_of_draws(len(split.parts))
+    estimators = {key: Estimator(part.like(whole), level, method, most) for key, part in split.parts.items()}
     groups = [
         Group(key, e.counts.rows, dict(zip(queries, e.estimates(list(queries.values())), strict=True)))
         for key, e in estimators.items()

@@ -24,14 +24,11 @@ class Influence(NamedTuple):
     values: Array
 
 
-def variance(influences: Sequence[Influence]) -> float:
+def variance(influences: Sequence[Influence], level: float) -> float:
     alone = 0.0
     for side, values in influences:
         rows = float(side.masses.rows.sum())
-        squares = side.mass and (side.mass.rows if side.mass.squares is None else side.mass.squares)
-        alone += (
-            float((values * values * (1 if squares is None else squares)).sum()) * rows / max(rows - 1, 1)
-        )
+        alone += float((values * values * side.masses.second).sum()) * rows / max(rows - 1, 1)
     if "cluster" not in influences[0].side.keys:
         return alone
     ids, cluster = np.unique(
@@ -39,7 +36,7 @@ def variance(influences: Sequence[Influence]) -> float:
     )
     sums = np.bincount(cluster, np.concatenate([values * side.masses.amount for side, values in influences]))
     units = max(len(ids), 2)
-    return max(alone, float(sums @ sums) * units / (units - 1) / float(binomial.student_factor(units, 0.95)))
+    return max(alone, float(sums @ sums) * units / (units - 1) / float(binomial.student_factor(units, level)))
 
 
 def worth(side: Side) -> float:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..counts import Array, Counts
+from ..counts import Array, Counts, Mass
 from ..errors import InputError, one_of, warn
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Cells, Margins, sum_by
@@ -35,13 +35,17 @@ UNDEFINED = Estimate(np.nan, np.nan, np.nan)
 class Estimator:
     """The estimates of one matrix, sharing its margins and its draws.
 
-    `method` is for shares, which take Wilson's interval or the exact one; other metrics take draws.
+    `method` is for shares, which take Wilson's interval or the exact one; other metrics take draws,
+    `most` at the most.
     """
 
-    def __init__(self, counts: Counts, level: float = 0.95, method: str = "auto") -> None:
+    def __init__(
+        self, counts: Counts, level: float = 0.95, method: str = "auto", most: int = draws.MOST
+    ) -> None:
         one_of("method", method, METHODS)
         self.counts, self.level, self.method = counts, binomial.check_level(level), method
-        self.cells = Cells.of(counts)
+        self.cells, self.most = Cells.of(counts), most
+        self._trials: dict[Any, tuple[Array, Array]] = {}
 
     def estimate(self, query: Query) -> Estimate:
         return self.estimates([query])[0]
@@ -59,9 +63,10 @@ class Estimator:
             else:
                 alone = self.counts.k != 2 and not query.metric.needs_cells
                 to_draw.setdefault(index if alone else None, {})[at] = value
+        most = min(self.most, draws.share_of_draws(len(to_draw)))
         for index, values in to_draw.items():
             # One class is drawn against the rest, so that it gets the whole prior and not a k-th of it.
-            source = self if index is None else Estimator(self.counts.against_rest(index), self.level)
+            source = self if index is None else Estimator(self._against_rest(index), self.level, most=most)
             chosen = [queries[at] for at in values]
             places = [1 if index is not None else class_index(query, self.counts) for query in chosen]
             for at, bounds in zip(values, source._drawn(chosen, places, list(values.values())), strict=True):
@@ -95,7 +100,12 @@ class Estimator:
 
     def trials(self, share: Share, pooled: bool = False) -> tuple[Array, Array]:
         """Each class's share of hits, and the number of independent rows that it is worth."""
+        key = share.hits, share.misses, pooled
+        if key not in self._trials:
+            self._trials[key] = self._count_trials(share, pooled)
+        return self._trials[key]
 
+    def _count_trials(self, share: Share, pooled: bool) -> tuple[Array, Array]:
         def split(margins: Margins) -> tuple[Any, Any]:
             return share.split(margins.pooled() if pooled else margins)
 
@@ -166,13 +176,30 @@ class Estimator:
         return Cells(self.counts.k, self.counts.truth, self.counts.pred, self.counts.mass.squares).margins
 
     @cached_property
+    def _rows(self) -> Margins:
+        return Cells(self.counts.k, self.counts.truth, self.counts.pred, self.counts.mass.rows).margins
+
+    def _against_rest(self, index: int) -> Counts:
+        """From the margins where those are enough, so that the cost does not grow with the other classes."""
+        if self.counts.clusters is not None:
+            return self.counts.against_rest(index)
+        parts = [self._rows, *([self.cells.margins, self._squares] if self.counts.weighted else [])]
+        rows, *weights = (
+            np.array([x.TN, x.FP, x.UN, x.FN, x.TP]) for x in (part.take(index) for part in parts)
+        )
+        used = rows > 0
+        truth, pred = np.array([[0, 0, 0, 1, 1], [0, 1, 2, 0, 1]])[:, used]
+        mass = Mass(rows.astype(np.int64), *weights).take(used)
+        return Counts((0, 1), truth, pred, mass, fixed_mix=self.counts.fixed_mix)
+
+    @cached_property
     def _units(self) -> draws.Units | None:
         counts, split = self.counts, self.counts.clusters
         if split is None or not len(split.ids):
             return None
         width = counts.k + 1
         cell = np.searchsorted(counts.truth * width + counts.pred, split.truth * width + split.pred)
-        return draws.Units(split.cluster, cell, split.mass.amount)
+        return draws.Units.of(split.cluster, cell, split.mass.amount)
 
     @cached_property
     def _resampled(self) -> list[Margins]:
@@ -204,7 +231,7 @@ class Estimator:
 
         smoothed, plain = [], []
         weight = np.tile(draws.row_weight(self.counts.mass, self.counts.truth, truth), 2)
-        for data, extra in draws.draw(self.counts.mass, draws.two_ways(prior), self._units):
+        for data, extra in draws.draw(self.counts.mass, draws.two_ways(prior), self._units, most=self.most):
             both = np.array(
                 [np.hstack([data, leaning]) for leaning in draws.leanings(extra * weight, truth == pred)]
             )

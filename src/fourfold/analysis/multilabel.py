@@ -16,6 +16,7 @@ from ..errors import InputError, quote
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Cells, Margins
 from ..metrics.compute import average, per_class
+from ..metrics.score_names import find_scored
 from ..patterns import Patterns
 from . import binomial, draws
 from .findings import FEW_ROWS, ranked
@@ -36,7 +37,7 @@ def label_counts(patterns: Patterns, index: int) -> Counts:
         x[patterns.mark[own] % 4] for x in (_TRUTH, _PRED)
     )
     name = patterns.names.get(patterns.labels[index], str(patterns.labels[index]))
-    return replace(_two_by_two(patterns, truth, pred), names={0: f"not {name}", 1: name})
+    return replace(_two_by_two(patterns, truth, pred), names={0: rules.rest_of(name), 1: name})
 
 
 def _two_by_two(patterns: Patterns, truth: Array, pred: Array) -> Counts:
@@ -54,6 +55,10 @@ def find_multilabel(name: str, label: Any = None, average: str | None = None) ->
         return "exact_match"
     if folded in ("hamming", "hamming_loss"):
         return find("error_rate", label=label, average=None if label is not None else "micro")
+    if find_scored(name):
+        raise InputError(
+            f"A multilabel result keeps no scores. For {name}, pass one label's two columns to curves()."
+        )
     rows = re.fullmatch(r"samples?_(.+)|(.+)_samples?", folded)
     if rows or average == "samples":
         return replace(find(rows[1] or rows[2] if rows else name, average="macro"), average="samples")
@@ -68,6 +73,7 @@ def find_multilabel(name: str, label: Any = None, average: str | None = None) ->
 class MultilabelEstimator:
     def __init__(self, patterns: Patterns, level: float = 0.95, method: str = "auto") -> None:
         self.patterns, self.level, self.method = patterns, binomial.check_level(level), method
+        self._positions = rules.positions(patterns.labels)
         self.size = len(patterns.labels)
         self.margins = self._margins(patterns.mass.amount)
         self.true = np.flatnonzero(self.margins.TP + self.margins.FN)
@@ -78,7 +84,7 @@ class MultilabelEstimator:
         return _as_margins(sums, amount.sum(dtype=float))
 
     def locate(self, label: Any) -> int:
-        return rules.locate(label, self.patterns.labels, self.patterns.names, "label=")
+        return rules.locate(label, self._positions, self.patterns.names, "label=")
 
     @cached_property
     def _by_row(self) -> Margins:
@@ -143,7 +149,7 @@ class MultilabelEstimator:
         n = binomial.effective_rows(
             hits,
             misses,
-            *share.split(self._margins(p.mass.rows if p.mass.squares is None else p.mass.squares)),
+            *share.split(self._margins(p.mass.second)),
         )
         ends = (binomial.exact if self.method == "exact" else binomial.wilson)(
             hits / np.where(n > 0, hits + misses, np.nan), n, self.level
@@ -158,7 +164,7 @@ class MultilabelEstimator:
         units = (
             None
             if p.cluster is None
-            else draws.Units(np.unique(p.cluster, return_inverse=True)[1], np.arange(count), p.mass.amount)
+            else draws.Units.of(np.unique(p.cluster, return_inverse=True)[1], np.arange(count), p.mass.amount)
         )
         # A pseudo-row each of a miss, a false alarm and a hit, shared among the labels and leaning to the rare.
         leaned = self.true if len(self.true) else np.zeros(1, int)
@@ -244,8 +250,8 @@ def _findings(patterns: Patterns, estimator: MultilabelEstimator) -> Iterator[No
                 "least": FEW_ROWS,
             }
             yield Note(code, {**facts, "rows": int(size(at).sum())})
-    first: dict[str, Any] = {}
-    twins = [[first[key], x] for x in patterns.labels if first.setdefault(key := rules.look(x), x) != x]
+    alike = enumerate(rules.first_alike(patterns.labels))
+    twins = [[patterns.labels[first], patterns.labels[at]] for at, first in alike if first != at]
     if twins:
         yield Note("look_alike_tags", {"twins": twins[:20], "classes": len(twins)})
     # Hits beyond those of the same answers in random order, in standard deviations.

@@ -96,7 +96,7 @@ def _hits(rows: Rows, share: Share, index: int | None, k: int) -> tuple[Array, l
 def _discordant(rows: Rows, part: Array, size: int, was: Array, now: Array) -> tuple[Array, Array, Array]:
     """For each part: hits gained, hits lost and rows, as the numbers of independent rows that they are worth."""
     amount = rows.mass.amount.astype(float)
-    squares = amount if rows.mass.squares is None else rows.mass.squares
+    squares = rows.mass.second
     move = now.astype(int) - was
 
     def total(values: Array) -> Array:
@@ -148,7 +148,7 @@ def _drawn(
         cell = np.searchsorted(
             np.ravel_multi_index((truth, first, second), sizes), np.ravel_multi_index(sides, sizes)
         )
-        units = draws.Units(rows.cluster, cell, rows.mass.amount)
+        units = draws.Units.of(rows.cluster, cell, rows.mass.amount)
     own, wrong, prior = draws.prior_cells(np.bincount(truth, mass.rows, k))
     own, wrong, prior = (x[own != wrong] for x in (own, wrong, prior))
     prior = np.tile(prior / prior.sum(), 2)

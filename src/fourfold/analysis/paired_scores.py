@@ -52,16 +52,17 @@ def paired_scores(
         )
         side = Side(models[0][chosen], mass.take(chosen), {name: key[chosen] for name, key in keys.items()})
         changes.append(Influence(side, after - before))
-    spread = variance(changes) ** 0.5
+    spread = variance(changes, level) ** 0.5
     if spread < 1e-12:  # no row's standing changed: allow for one that would have
         spread = 1 / (min(worth(side) for side, _ in changes if side.total) + 1)
+    widest = np.inf if query.base == "log_loss" else 1.0
     reach = binomial.z_value(level) * spread
     return Difference(
         first,
         second,
-        Estimate(value, value - reach, value + reach),
+        Estimate(value, max(value - reach, -widest), min(value + reach, widest)),
         binomial.two_sided(value / spread),
-        "delong",
+        "delong" if query.base == "roc_auc" else "influence",
     )
 
 

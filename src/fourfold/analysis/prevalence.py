@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..counts import Array, Counts, Mass, Note
+from ..counts import Counts, Note
 from ..errors import InputError, quote
 from ..metrics.compute import positive_index
 
@@ -44,19 +44,14 @@ def reweight(counts: Counts, prevalence: float | Mapping[Any, float]) -> Counts:
         )
     factor = np.full(counts.k, rest * counts.n / others if others else 0.0)
     factor[list(given)] = np.array(list(given.values())) * counts.n / support[list(given)]
-
-    def scaled(mass: Mass, truth: Array) -> Mass:
-        squares = mass.rows if mass.squares is None else mass.squares
-        return Mass(mass.rows, mass.amount * factor[truth], squares * factor[truth] ** 2)
-
     split = counts.clusters
     note = Note(
         "prevalence", {"labels": [counts.labels[index] for index in given], "shares": list(given.values())}
     )
     return replace(
         counts,
-        mass=scaled(counts.mass, counts.truth),
-        clusters=split and split._replace(mass=scaled(split.mass, split.truth)),
+        mass=counts.mass.scaled(factor[counts.truth]),
+        clusters=split and split._replace(mass=split.mass.scaled(factor[split.truth])),
         notes=(*(old for old in counts.notes if old.code != "prevalence"), note),
         fixed_mix=True,
     )

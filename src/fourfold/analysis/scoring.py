@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..counts import Array, Counts, Mass, Note
+from ..counts import Array, Counts, Note
 from ..errors import InputError, listing, one_of, quote
 from ..labels import Label
 from ..metrics import scored
@@ -32,6 +33,10 @@ class ScoreEstimator:
             binomial.check_level(level),
             method,
         )
+
+    @cached_property
+    def binning_error(self) -> float:
+        return binning_error(self.scores)
 
     def column(self, label: Any, what: str) -> Label:
         """The scored class that `label` names, else the positive class."""
@@ -90,7 +95,7 @@ class ScoreEstimator:
         """Where scores were binned, the interval of an area also spans what binning may have changed."""
         value, low, high = self._estimate(query)
         if self.scores.bits and query.base not in LOSSES and not query.k:
-            error = binning_error(self.scores)
+            error = self.binning_error
             low, high = max(low - error, 0.0), min(high + error, 1.0)
         return Estimate(value, low, high)
 
@@ -112,7 +117,7 @@ class ScoreEstimator:
         precision = query.base == "average_precision"
         influences = (precision_influences if precision else placements)(ranking, value)
         rows = worth(ranking.positive) if precision else min(map(worth, ranking.sides))
-        return self._share(value, variance(influences), rows)
+        return self._share(value, variance(influences, self.level), rows)
 
     def _share(self, value: float, spread: float, rows: float) -> Estimate:
         """On the logit scale, with the doubt of one more row, which is all there is at a perfect value."""
@@ -129,7 +134,7 @@ class ScoreEstimator:
         """On the log scale, as losses are skewed. A rare large loss may have been missed: one is allowed for."""
         mean, influences = loss_influences(sides)
         rows, z = sum(worth(side) for side, _ in sides), binomial.z_value(self.level)
-        reach = z * variance(influences) ** 0.5
+        reach = z * variance(influences, self.level) ** 0.5
         unseen = z * (2.0 if query.base == "log_loss" else 0.7) / rows
         ratio = np.exp(min(reach / mean, 30)) if mean else 1.0
         high = min(
@@ -169,7 +174,7 @@ class ScoreEstimator:
             value, influences = loss_influences(
                 [(scores.rank, (scores.rank.values <= query.k).astype(float))]
             )
-            spread = variance(influences)
+            spread = variance(influences, self.level)
             rows = (
                 min(value * (1 - value) / spread + 1, float(scores.rank.masses.rows.sum()))
                 if spread > 1e-24
@@ -198,7 +203,10 @@ class ScoreEstimator:
         if not interval:
             return Estimate(value, np.nan, np.nan)
         parts = np.array(
-            [[variance([part]) for part in influence(r, v)] for r, v in zip(rankings, values, strict=True)]
+            [
+                [variance([part], self.level) for part in influence(r, v)]
+                for r, v in zip(rankings, values, strict=True)
+            ]
         )
         # A row's parts as a positive and as a negative move together, so their errors are added in full.
         spread = float(np.sqrt(weights**2 @ parts).sum() ** 2)
@@ -206,9 +214,7 @@ class ScoreEstimator:
 
 
 def _levelled(side: Side, sizes: Array) -> Side:
-    mass, factor = side.masses, 1 / sizes[side.keys["class"]]
-    squares = mass.rows if mass.squares is None else mass.squares
-    return replace(side, mass=Mass(mass.rows, mass.amount * factor, squares * factor**2))
+    return replace(side, mass=side.masses.scaled(1 / sizes[side.keys["class"]]))
 
 
 def binning_error(scores: Scores) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..counts import Array, Counts, Mass, Note, cluster_cells, collapse
 from ..errors import InputError, quote
-from ..labels import Label
+from ..labels import Label, rest_of
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Cells, Margins
 from ..metrics.compute import evaluate, per_class
@@ -19,7 +19,7 @@ from .intervals import Estimate
 
 def frame_for(counts: Counts, label: Label) -> Counts:
     """An empty two-class table with the labels and the account that a threshold's matrix inherits."""
-    rest = f"not {counts.names.get(label, label)}"
+    rest = rest_of(counts.names.get(label, label))
     labels = counts.labels if counts.k == 2 else (rest, label)
     notes = tuple(note for note in counts.notes if note.code not in ("threshold", "argmax"))
     return replace(counts, labels=labels, positive=label, notes=notes, clusters=None)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..counts import Array, Counts, Mass, add
+from ..adding import add
+from ..counts import Array, Counts, Mass
 from ..errors import InputError, quote
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Margins

@@ -9,26 +9,27 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from ..adding import add
 from ..analysis import paired
 from ..analysis.binomial import check_level
 from ..analysis.findings import look_alikes
 from ..analysis.multilabel import label_counts
 from ..analysis.paired import Contest
 from ..analysis.summary import require_rows
-from ..counts import Note, add
+from ..counts import Note
 from ..errors import InputError, listing, one_of, quote
 from ..metrics.catalogue import Query, find
 from ..metrics.score_names import ScoreQuery, find_scored
 from ..render.voice import Voice
 from ..sources.classes import as_list
 from ..sources.matrices import Joint, count_joint
-from ..sources.opening import Bound, open_table
+from ..sources.opening import Bound
 from .comparison import Comparison
 from .curves import Curves
 from .matrix import held
-from .measuring import Judged, measure
+from .measuring import Judged, measurer
 from .multilabel import Multilabel
-from .options import Shared, files_read, or_guess, prepare
+from .options import Shared, files_read, open_each, or_guess, prepare
 
 
 def compare(
@@ -73,7 +74,7 @@ def compare(
             if score is None
             else (score,)
             if isinstance(score, Mapping | str) or hasattr(score, "columns")
-            else tuple(score)
+            else tuple(score.T if getattr(score, "ndim", 1) == 2 and len(score) > score.shape[1] else score)
         )
         contest, inputs = _paired(truth, given, models, query, level, method == "exact", options)
     return Comparison._of(_contest=contest, _lang=Voice(lang).lang, _inputs=tuple(inputs))
@@ -90,7 +91,7 @@ def _named(answers: Mapping[Any, Any], models: Sequence[str] | None) -> dict[str
     ]
     letters = [chr(ord("A") + at) if at < 26 else str(at + 1) for at in range(len(answers))]
     usable = all(isinstance(name, str) and name for name in own) and len(set(own)) == len(own)
-    names = [str(name) for name in (as_list(models) if models else own if usable else letters)]
+    names = [str(name) for name in (as_list(models) if models is not None else own if usable else letters)]
     if len(set(names)) != len(answers):
         raise InputError(f"models= needs {len(answers)} different names, not {listing(names)}.")
     return dict(zip(names, answers.values(), strict=True))
@@ -139,7 +140,7 @@ def _unpaired(
         if not find_scored(name):
             name = _checked(find(name)).name
             results = [held(result._counts.like(whole)) for result in results]
-    found = [measure(result, name, level, "auto") for result in results]
+    found = [measurer(result, level, "auto")(name) for result in results]
     pairs = {
         (a, b): paired.unpaired(found[a].estimate, found[b].estimate, level)
         for a, b in combinations(range(len(found)), 2)
@@ -168,9 +169,7 @@ def _paired(
     others: list[Any] = []
     if len(answers) < 2 and isinstance(data, list | tuple) and len(data) > 1:
         column = next(iter(answers.values()), None)
-        tables = [
-            open_table(item, encoding=options.get("encoding"), sheet=options.get("sheet")) for item in data
-        ]
+        tables = open_each(options, [truth, column])
         table, truth, answers, others = lineups.line_up(tables, truth, column, options.get("id"))
         options = {**options, "data": table, "id": None}
     named = _named(answers, models)

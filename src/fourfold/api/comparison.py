@@ -86,6 +86,8 @@ class Comparison(Shown):
         """Two of the models. The p-value stays adjusted for all the pairs."""
         for name in (first, second):
             one_of("model", name, self.models)
+        if first == second:
+            raise InputError("Name two different models.")
         contest = self._contest
         pairs = {(0, 1): contest.between(self.models.index(first), self.models.index(second))}
         return self._of(

@@ -9,12 +9,14 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
+from ..adding import add
 from ..analysis import thresholds, tuning
+from ..analysis.binomial import check_level
 from ..analysis.curves import Curve, ScoreSummary, curve, summarise_scores
 from ..analysis.prevalence import check_share
 from ..analysis.requirements import parse
 from ..analysis.scoring import ScoreEstimator
-from ..counts import Array, Counts, add
+from ..counts import Array, Counts
 from ..errors import InputError, quote, warn
 from ..labels import Label
 from ..metrics.catalogue import Query, find
@@ -24,7 +26,7 @@ from ..render import records, saved
 from ..render.compose import scores as compose
 from ..render.document import Document
 from ..render.voice import Voice
-from ..scores import Scores
+from ..scores import Scores, stack
 from ..sources.classes import as_list
 from .explanation import Explanation
 from .matrix import ConfusionMatrix, held
@@ -41,11 +43,16 @@ class Curves(Shown):
     """
 
     _counts: Counts
-    _scores: Scores
+    _pile: tuple[Scores, ...]
+    _level = 0.95
+
+    @cached_property
+    def _scores(self) -> Scores:
+        return self._pile[0] if len(self._pile) == 1 else Scores.join(self._pile)
 
     @cached_property
     def _summary(self) -> ScoreSummary:
-        return summarise_scores(self._scores, self._counts, 0.95)
+        return summarise_scores(self._scores, self._counts, self._level)
 
     def _one(self, label: Any) -> tuple[Ranking, Counts]:
         found = ScoreEstimator(self._scores, self._counts).column(label, "A curve")
@@ -94,12 +101,18 @@ class Curves(Shown):
         return float(ScoreEstimator(self._scores, self._counts).value(self._query(name, label, k)))
 
     def interval(
-        self, name: str, label: Any = None, *, level: float = 0.95, method: str = "auto", k: int | None = None
+        self,
+        name: str,
+        label: Any = None,
+        *,
+        level: float | None = None,
+        method: str = "auto",
+        k: int | None = None,
     ) -> tuple[float, float]:
         """For roc_auc, DeLong's variance on the logit scale; `method="wald"` gives the symmetric form."""
-        _, low, high = ScoreEstimator(self._scores, self._counts, level, method).estimate(
-            self._query(name, label, k)
-        )
+        _, low, high = ScoreEstimator(
+            self._scores, self._counts, self._level if level is None else level, method
+        ).estimate(self._query(name, label, k))
         return float(low), float(high)
 
     def along(self, name: str, label: Any = None) -> Array:
@@ -121,7 +134,7 @@ class Curves(Shown):
         if self._scores.bits:
             edges = ranking.steps.thresholds
             threshold = edges[edges >= threshold].min(initial=max(threshold, edges[0]))
-        return held(thresholds.counts_at(ranking, frame, threshold), self._inputs)
+        return held(thresholds.counts_at(ranking, frame, threshold), self)
 
     def best(
         self,
@@ -202,20 +215,22 @@ class Curves(Shown):
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         kept = self._scores.bounded()
         summary = (
-            self._summary if kept.bits == self._scores.bits else summarise_scores(kept, self._counts, 0.95)
+            self._summary
+            if kept.bits == self._scores.bits
+            else summarise_scores(kept, self._counts, self._level)
         )
         voice = self._voice(lang)
         figures = {
             "metrics": records.estimate_records(summary.metrics),
             "findings": records.finding_records(summary.findings, voice),
         }
-        held_ = {"lang": voice.lang, "scores": saved.scores_record(kept)}
+        stored = {"level": self._level, "lang": voice.lang, "scores": saved.scores_record(kept)}
         return (
             saved.header("curves")
             | saved.counts_record(self._counts)
             | figures
             | records.score_record(summary)
-            | held_
+            | stored
         )
 
     def _names(self) -> Mapping[Label, str]:
@@ -232,13 +247,19 @@ class Curves(Shown):
     def __add__(self, other: object) -> Self:
         if not isinstance(other, Curves):
             return NotImplemented
-        counts, scores = add([self._counts, other._counts]), Scores.join([self._scores, other._scores])
+        counts, pile = add([self._counts, other._counts]), stack([*self._pile, *other._pile])
         return self._of(
-            _counts=counts, _scores=scores, _lang=self._lang, _inputs=(*self._inputs, *other._inputs)
+            _counts=counts,
+            _pile=pile,
+            _level=self._level,
+            _lang=self._lang,
+            _inputs=(*self._inputs, *other._inputs),
         )
 
 
-def curves(truth: Any = None, score: Any = None, *, lang: str = "en", **options: Unpack[Shared]) -> Curves:
+def curves(
+    truth: Any = None, score: Any = None, *, level: float = 0.95, lang: str = "en", **options: Unpack[Shared]
+) -> Curves:
     """Count truth against scores, at every threshold.
 
     >>> curves([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).metric("roc_auc")
@@ -250,10 +271,14 @@ def curves(truth: Any = None, score: Any = None, *, lang: str = "en", **options:
     from ..sources.scores import count_scored, score_roles
 
     if score is None:
-        raise InputError("score is missing. Pass each row's score or, with data=, the name of that column.")
+        raise InputError("score is missing. Pass the scores, or the name of their column, as score=.")
     roles, names = score_roles(score, truth, options.get("data"))
     bound, chosen = prepare({"truth": or_guess(truth, "truth", options), **roles}, options)
     joint, scores, _ = count_scored(bound, names, chosen, None)
     return Curves._of(
-        _counts=joint.counts(), _scores=scores, _lang=Voice(lang).lang, _inputs=files_read(bound, options)
+        _counts=joint.counts(),
+        _pile=(scores,),
+        _level=check_level(level),
+        _lang=Voice(lang).lang,
+        _inputs=files_read(bound, options),
     )

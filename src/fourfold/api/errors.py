@@ -138,7 +138,10 @@ def examples(
     shown = further_columns("show", show, options.get("data"))
     bound, chosen = prepare(roles | {f"show {name}": column for name, column in shown.items()}, options)
     if not shown:
-        shown = {str(name[-1] if isinstance(name, tuple) else name): name for name in bound.table.columns}
+        shown = {
+            f"{name[-1]} ({name[0] + 1})" if isinstance(name, tuple) else str(name): name
+            for name in bound.table.columns
+        }
         bound = Bound(
             bound.table, {**bound.names, **{f"show {name}": column for name, column in shown.items()}}
         )

@@ -7,7 +7,9 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from .. import limits
 from ..analysis.groups import Split
+from ..analysis.prevalence import reweight
 from ..analysis.summary import require_rows
 from ..counts import Counts
 from ..errors import InputError
@@ -52,7 +54,7 @@ def evaluate(
                 (a number, a list of edges, or 0 for none).
     show        columns of a few rows from each cell, to embed in the HTML page. Without it, no row is kept.
     metrics     further metrics or formulas to report.
-    prevalence  report the figures to expect at this share of the positive class.
+    prevalence  report the figures to expect at this share of the positive class, without metrics of scores.
     level       of the intervals. `method="exact"` gives shares Clopper-Pearson intervals.
     lang        "en" or "zh-TW".
     """
@@ -67,10 +69,8 @@ def evaluate(
             require_rows(matrix._counts)
         counts = (matrix if prevalence is None else matrix.at_prevalence(prevalence))._counts
         return Report._build(counts, **settings, _inputs=matrix._inputs)
-    if prevalence is not None:
-        raise InputError(
-            "prevalence= applies to a matrix alone. Leave out score=, by= and show=, or use .at_prevalence()."
-        )
+    if prevalence is not None and (by is not None or show is not None):
+        raise InputError("prevalence= applies to the whole matrix. Leave out by= and show=.")
 
     data = options.get("data")
     groups, shown = further_columns("by", by, data), further_columns("show", show, data)
@@ -109,6 +109,8 @@ def evaluate(
         )
     counts = joint.counts()
     require_rows(counts)
+    if prevalence is not None:
+        counts, parts = reweight(counts, prevalence), {}
     if groups:
         parts["_split"] = _split(joint, list(groups), bins, parts.get("_scores"))
         parts["_scores"] = parts["_scores"].ungrouped() if score is not None else None
@@ -146,15 +148,22 @@ def _split(joint: Joint, names: Sequence[str], bins: Any, scores: Scores | None)
     from ..sources.grouping import split
 
     columns = [joint.extra[f"by {name}"] for name in names]
-    entries = split(columns, joint.mass.rows, joint.text, bins)
+    entries, ranges = split(columns, joint.mass.rows, joint.text, bins)
+    if len(entries) * len(joint.classes.labels) > limits.GROUPS_TIMES_CLASSES:
+        raise InputError(
+            f"{len(entries):,} groups of {len(joint.classes.labels):,} classes are more than the limit of "
+            f"{limits.GROUPS_TIMES_CLASSES:,} in all. Use fewer groups."
+        )
     parts = {key: joint.counts(entries=chosen) for key, chosen in entries.items()}
     if scores is None or "group" not in scores.sides[0].keys:
-        return Split(tuple(names), parts)
+        return Split(tuple(names), ranges, parts)
     group = np.empty(len(joint.mass.rows), int)
     for at, chosen in enumerate(entries.values()):
         group[chosen] = at
     digests, first = np.unique(group_digest(columns, joint.text), return_index=True)
-    return Split(tuple(names), parts, dict(zip(entries, scores.by_group(digests, group[first]), strict=True)))
+    return Split(
+        tuple(names), ranges, parts, dict(zip(entries, scores.by_group(digests, group[first]), strict=True))
+    )
 
 
 def _samples(

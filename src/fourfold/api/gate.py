@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from numbers import Real
 from typing import Any
 
 from ..analysis import requirements as gate
@@ -19,7 +20,7 @@ from ..render.voice import Voice, amount
 from .curves import Curves
 from .loading import load
 from .matrix import ConfusionMatrix
-from .measuring import Judged, measure, same_counts, supports
+from .measuring import Judged, measurer, same_counts, supports
 from .multilabel import Multilabel
 from .shown import Shown
 
@@ -110,37 +111,36 @@ def check(
     """
     one_of("method", method, ("auto", "exact", "wilson"))
     now, before = _opened(result, "check"), None if baseline is None else _opened(baseline, "baseline=")
-    if not isinstance(margin, int | float) or not 0 <= margin < float("inf"):
-        raise InputError(f"margin= is the drop to allow, such as 0.02, not {quote(margin)}.")
+    if not isinstance(margin, Real) or not 0 <= float(margin) < math.inf or (margin and before is None):
+        raise InputError(
+            f"margin= is the drop to allow from a baseline=, such as 0.02, not {quote(margin)} alone."
+        )
+    if isinstance(before, ConfusionMatrix) and getattr(now, "positive", None) in before.labels:
+        before = before.with_positive(now.positive)
     two_sided = gate.two_sided_level(level)
-    measured = partial(measure, level=two_sided, method=method)
+    measure = measurer(now, two_sided, method)
     wanted = [
         each for rule in gate.parse([*requirements, require]) for each in _each_class(rule, now, before)
     ]
-    if before is not None and not any(requirement.relative for requirement in wanted):
-        wanted += _no_drop(wanted, now, before, margin, measured)
-    if not wanted or (before is None and any(requirement.relative for requirement in wanted)):
+    if before is None and (not wanted or any(requirement.relative for requirement in wanted)):
         raise InputError(
             "Nothing to check against. Pass a requirement such as 'recall >= 0.95', or baseline=."
         )
-    if isinstance(before, ConfusionMatrix) and getattr(now, "positive", None) in before.labels:
-        before = before.with_positive(now.positive)  # type: ignore[union-attr]
-    same = before is not None and same_counts(now, before)
-    notes = (
-        [Note("same_as_baseline", {})]
-        if same
-        else _class_differences(now, before)
-        if before is not None
-        else []
-    )
-    if absent := [label for label in _expected_classes(now) if label not in supports(now)]:
+    notes: list[Note] = []
+    outcomes = [gate.judge(x, measure(x.metric), two_sided, point) for x in wanted if not x.relative]
+    if before is not None:
+        same, measure_before = same_counts(now, before), measurer(before, two_sided, method)
+        notes = [Note("same_as_baseline", {})] if same else _class_differences(now, before)
+        changes = [
+            *(x for x in wanted if x.relative),
+            *_no_drop(wanted, now, before, float(str(margin)), measure),
+        ]
+        outcomes += [
+            gate.judge_change(x, measure(x.metric), measure_before(x.metric), point or same) for x in changes
+        ]
+    present = supports(now)
+    if absent := [label for label in _expected_classes(now) if label not in present]:
         notes.append(Note("no_rows_of", {"labels": absent[:20], "classes": len(absent)}))
-    outcomes = [
-        gate.judge_change(x, measured(now, x.metric), measured(before, x.metric), point or same)
-        if x.relative and before is not None
-        else gate.judge(x, measured(now, x.metric), two_sided, point)
-        for x in wanted
-    ]
     held = now._patterns if isinstance(now, Multilabel) else now._counts
     return Check._of(
         _verdicts=Verdicts(outcomes, level, point, held, notes),
@@ -174,13 +174,19 @@ def _each_class(requirement: Requirement, now: Judged, before: Judged | None) ->
 
 
 def _no_drop(
-    wanted: Sequence[Requirement], now: Judged, before: Judged, margin: float, measured: Any
+    wanted: Sequence[Requirement], now: Judged, before: Judged, margin: float, measure: Any
 ) -> Iterator[Requirement]:
     defaults = ["exact_match" if isinstance(now, Multilabel) else "accuracy", "macro_f1"]
     if isinstance(now, Curves) or isinstance(before, Curves):
         defaults = ["roc_auc"]
-    for name, at_least in ({x.metric: x.at_least for x in wanted} or dict.fromkeys(defaults, True)).items():
-        better = measured(now, name).better
+    own = {x.metric for x in wanted if x.relative}
+    names = (
+        {x.metric: x.at_least for x in wanted if x.metric not in own}
+        if wanted
+        else dict.fromkeys(defaults, True)
+    )
+    for name, at_least in names.items():
+        better = measure(name).better
         rising = at_least if better is None else better == "higher"
         yield Requirement(name, ">=" if rising else "<=", -margin if rising else margin, relative=True)
 

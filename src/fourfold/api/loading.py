@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from ..analysis.binomial import check_level
 from ..errors import InputError, quote
 from ..render import saved
 from ..render.voice import Voice
@@ -44,14 +45,18 @@ def _rebuild(record: dict[str, Any], kind: Any, inputs: tuple[Any, ...]) -> Any:
         from .multilabel import Multilabel
 
         return Multilabel._of(
-            _counted=saved.read_patterns(record), _level=float(level), _lang=lang, _inputs=inputs
+            _counted=saved.read_patterns(record), _level=check_level(level), _lang=lang, _inputs=inputs
         )
     counts = saved.read_counts(record)
     if kind == "curves":
         from .curves import Curves
 
         return Curves._of(
-            _counts=counts, _scores=saved.read_scores(record["scores"], counts), _lang=lang, _inputs=inputs
+            _counts=counts,
+            _pile=(saved.read_scores(record["scores"], counts),),
+            _level=check_level(level),
+            _lang=lang,
+            _inputs=inputs,
         )
     return Report._build(
         counts,

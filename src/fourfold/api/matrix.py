@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
-from ..counts import Array, Counts, add
+from ..adding import add
+from ..counts import Array, Counts
 from ..errors import InputError
 from ..labels import Label
 from ..metrics import compute
@@ -212,17 +213,17 @@ class ConfusionMatrix(Shown):
             replace(self._counts, positive=self._counts.labels[self._counts.locate(positive, "positive=")])
         )
 
-    def merge(self, parents: Any) -> ConfusionMatrix:
+    def merge(self, parents: Any, *, encoding: str | None = None) -> ConfusionMatrix:
         """The matrix one level up. `parents` maps classes (or their names) to parents, or is a file that does."""
         from ..sources.mappings import merge_classes
 
-        return self._derived(merge_classes(self._counts, parents), parents)
+        return held(merge_classes(self._counts, parents, encoding), self, parents)
 
     def at_prevalence(self, prevalence: float | Mapping[Any, float]) -> ConfusionMatrix:
         """The matrix to expect where the positive class has this share, or each class the share given."""
         from ..analysis.prevalence import reweight
 
-        return self._derived(reweight(self._counts, prevalence))
+        return held(reweight(self._counts, prevalence), self)
 
     def report(
         self, *, metrics: Any = (), level: float = 0.95, method: str = "auto", lang: str | None = None
@@ -284,10 +285,6 @@ class ConfusionMatrix(Shown):
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         return self.report().to_dict(lang)
 
-    def _derived(self, counts: Counts, *inputs: Any) -> ConfusionMatrix:
-        """A plain matrix made from this one, which keeps its language and protects its files."""
-        return ConfusionMatrix._of(_counts=counts, _lang=self._lang, _inputs=(*self._inputs, *inputs))
-
     def _with(self, counts: Counts) -> Self:
         return self._of(_counts=counts, _lang=self._lang, _inputs=self._inputs)
 
@@ -304,7 +301,7 @@ class ConfusionMatrix(Shown):
 
     def __add__(self, other: object) -> ConfusionMatrix:
         if isinstance(other, ConfusionMatrix):
-            return self._derived(add([self._counts, other._counts]), *other._inputs)
+            return held(add([self._counts, other._counts]), self, *other._inputs)
         return NotImplemented
 
     def _identity(self) -> tuple[Any, ...]:
@@ -320,12 +317,16 @@ class ConfusionMatrix(Shown):
         return hash(self._identity())
 
 
-def held(counts: Counts, inputs: Iterable[Any] = ()) -> ConfusionMatrix:
-    """`inputs` are the files that the counts came from, which saving must not overwrite."""
-    return ConfusionMatrix._of(_counts=counts, _inputs=tuple(inputs))
+def held(counts: Counts, origin: Shown | None = None, *inputs: Any) -> ConfusionMatrix:
+    """A plain matrix. It keeps the language of its `origin`, and never overwrites that one's files or `inputs`."""
+    if origin is None:
+        return ConfusionMatrix._of(_counts=counts)
+    return ConfusionMatrix._of(_counts=counts, _lang=origin._lang, _inputs=(*origin._inputs, *inputs))
 
 
-def confusion_matrix(truth: Any = None, pred: Any = None, **options: Unpack[Shared]) -> ConfusionMatrix:
+def confusion_matrix(
+    truth: Any = None, pred: Any = None, *, lang: str | None = None, **options: Unpack[Shared]
+) -> ConfusionMatrix:
     """Count true labels against predictions: lists, arrays, Series or tensors.
 
     >>> confusion_matrix(["spam", "spam", "ham"], ["spam", "ham", "ham"], positive="spam").recall
@@ -346,11 +347,13 @@ def confusion_matrix(truth: Any = None, pred: Any = None, **options: Unpack[Shar
     id        the column that joins a file of truth to a file of predictions.
     encoding  of text files, if not UTF-8.
     sheet     of a workbook.
+    lang      "en" or "zh-TW", for what the result shows.
     """
-    if not options and (plain := count_plain(truth, pred)):
+    if not options and lang is None and (plain := count_plain(truth, pred)):
         return held(plain)
     if isinstance(truth, str | PathLike) and pred is None and options.get("data") is None:
         raise InputError("To read a file, pass it as data=.")
     roles = {"truth": or_guess(truth, "truth", options), "pred": or_guess(pred, "pred", options)}
     bound, chosen = prepare(roles, options)
-    return held(count_joint(bound, list(roles), chosen).counts(), files_read(bound, options))
+    counts = count_joint(bound, list(roles), chosen).counts()
+    return ConfusionMatrix._of(_counts=counts, _lang=lang or "en", _inputs=files_read(bound, options))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from ..analysis.intervals import UNDEFINED, Estimate, Estimator
@@ -30,26 +32,29 @@ def supports(held: Judged) -> dict[Label, float]:
     return {label: size for label, size in zip(held.labels, sizes.tolist(), strict=True) if size}
 
 
-def measure(held: Judged, name: str, level: float, method: str) -> Measured:
+def measurer(held: Judged, level: float, method: str) -> Callable[[str], Measured]:
+    """A function from a metric's name to its measurement, which shares its work between metrics."""
     if isinstance(held, Multilabel):
-        many, query = MultilabelEstimator(held._patterns, level, method), find_multilabel(name)
-        if one := many.single(query):
-            return _of_matrix(*one)
-        assert isinstance(query, Query)
-        return Measured(
-            many.estimates([query])[0], held._patterns.rows, query.metric.range, query.metric.better
-        )
+        return partial(_of_labels, MultilabelEstimator(held._patterns, level, method))
     require_rows(held._counts)
-    scores = getattr(held, "_scores", None)
-    scored = held._query(name, None, None) if isinstance(held, Curves) else find_scored(name)
-    if scores and scored:
-        return Measured(
-            ScoreEstimator(scores, held._counts, level).estimate(scored),
-            held._counts.rows,
-            scored.range,
-            scored.better,
-        )
-    return _of_matrix(Estimator(held._counts, level, method), find(name))
+    estimator, scores = Estimator(held._counts, level, method), getattr(held, "_scores", None)
+    scorer = scores and ScoreEstimator(scores, held._counts, level)
+
+    def measure(name: str) -> Measured:
+        scored = held._query(name, None, None) if isinstance(held, Curves) else find_scored(name)
+        if scorer and scored:
+            return Measured(scorer.estimate(scored), estimator.counts.rows, scored.range, scored.better)
+        return _of_matrix(estimator, find(name))
+
+    return measure
+
+
+def _of_labels(many: MultilabelEstimator, name: str) -> Measured:
+    query = find_multilabel(name)
+    if one := many.single(query):
+        return _of_matrix(*one)
+    assert isinstance(query, Query)
+    return Measured(many.estimates([query])[0], many.patterns.rows, query.metric.range, query.metric.better)
 
 
 def _of_matrix(estimator: Estimator, query: Query) -> Measured:

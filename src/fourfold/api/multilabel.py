@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import product
 from typing import Any, Self, Unpack
 
 from ..analysis.multilabel import (
@@ -24,7 +25,7 @@ from ..sources.opening import open_table
 from ..sources.table import refuse_reordered
 from .explanation import Explanation
 from .matrix import ConfusionMatrix, held
-from .options import Shared, class_options, files_read, prepare
+from .options import Shared, class_options, files_read, open_each, prepare
 from .report import Finding, spoken
 from .tables import Tables
 
@@ -58,13 +59,10 @@ class Multilabel(Tables):
 
     @property
     def matrices(self) -> dict[Label, ConfusionMatrix]:
-        return {
-            label: held(label_counts(self._patterns, at), self._inputs)
-            for at, label in enumerate(self.labels)
-        }
+        return {label: held(label_counts(self._patterns, at), self) for at, label in enumerate(self.labels)}
 
     def __getitem__(self, label: Any) -> ConfusionMatrix:
-        return held(label_counts(self._patterns, self._estimator.locate(label)), self._inputs)
+        return held(label_counts(self._patterns, self._estimator.locate(label)), self)
 
     __iter__ = None
 
@@ -91,19 +89,17 @@ class Multilabel(Tables):
         name: str,
         label: Any = None,
         *,
-        level: float = 0.95,
+        level: float | None = None,
         method: str = "auto",
         average: str | None = None,
     ) -> tuple[float, float]:
-        (estimate,) = MultilabelEstimator(self._patterns, level, method).estimates(
-            [find_multilabel(name, label, average)]
-        )
+        (estimate,) = MultilabelEstimator(
+            self._patterns, self._level if level is None else level, method
+        ).estimates([find_multilabel(name, label, average)])
         return float(estimate.low), float(estimate.high)
 
     def explain(self, label: Any = None, *, lang: str | None = None) -> Explanation:
         """The figures over whole rows, worked out; or one label's four cells and metrics."""
-        from functools import partial
-
         if label is not None:
             return self[label].explain(lang=lang or self._lang)
         return Explanation._composed(partial(multilabel_explanation, self._summary), self, lang)
@@ -132,11 +128,13 @@ class Multilabel(Tables):
         }
 
     def _cell_lines(self, voice: Voice) -> list[tuple[Any, Any, Any]]:
-        return [
-            line
-            for matrix in self.matrices.values()
-            for line in matrix.report()._cell_lines(matrix._voice(voice.lang))
-        ]
+        lines = []
+        for label, *sizes in zip(
+            self.labels, *(part.tolist() for part in self._summary.margins[:4]), strict=True
+        ):
+            answers = voice.name(label), voice("word.without", name=voice.name(label))
+            lines += [(*cell, size) for cell, size in zip(product(answers, answers), sizes, strict=True)]
+        return lines
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         voice = self._voice(lang)
@@ -192,8 +190,9 @@ def multilabel(
     first is the truth and their columns are the labels. Takes the options of `confusion_matrix`.
     """
     from ..analysis.binomial import check_level
+    from ..sources.guessing import guess
     from ..sources.labelsets import count_patterns, two_tables
-    from ..sources.marks import layout
+    from ..sources.marks import layouts
 
     data, chosen = options.get("data"), class_options(options)
     if pred is not None and score is not None:
@@ -206,18 +205,20 @@ def multilabel(
         and len(data) == 2
         and (truth is None or other is None or options.get("id"))
     ):
-        tables = [
-            open_table(item, encoding=options.get("encoding"), sheet=options.get("sheet")) for item in data
-        ]
+        tables = open_each(options, [truth, other])
         taken = [options.get(name) for name in ("id", "count", "weight", "cluster")]
         table, truth, other, scored = two_tables(tables, truth, other, taken, options.get("id"))
         side, options = "score" if scored else side, {**options, "data": table, "id": None}
-    if truth is None or other is None:
-        raise InputError(
-            "multilabel needs truth, and pred or score=: their columns, or a file of each as data=."
+    if data is not None and (truth is None or other is None):
+        table = open_table(data, encoding=options.get("encoding"), sheet=options.get("sheet"))
+        truth, other = (
+            guess(table, role) if x is None else x for role, x in (("truth", truth), ("pred", other))
         )
+        options = {**options, "data": table}
+    if truth is None or other is None:
+        raise InputError("multilabel needs truth= and either pred= or score=, or else a file of each.")
     refuse_reordered({"truth": truth, side: other})
-    sides = layout("truth", truth, data is not None, chosen), layout(side, other, data is not None, chosen)
+    sides = layouts(truth, side, other, data is not None, chosen)
     bound, chosen = prepare(sides[0].roles | sides[1].roles, options)
     patterns = count_patterns(bound, *sides, chosen, threshold)
     return Multilabel._of(

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from os import PathLike
 from typing import Any, TypedDict
 
 from ..errors import InputError, suggestion
 from ..sources.classes import Options
-from ..sources.opening import GUESS, Bound, bind
+from ..sources.opening import GUESS, Bound, bind, open_table
+from ..sources.table import Table
 
 
 class Shared(TypedDict, total=False):
@@ -73,3 +74,10 @@ def prepare(roles: Mapping[str, Any], options: Shared) -> tuple[Bound, Options]:
 def files_read(bound: Bound, options: Shared) -> tuple[Any, ...]:
     """What saving the result must not overwrite."""
     return (*bound.table.paths, options.get("names"))
+
+
+def open_each(options: Shared, columns: Iterable[Any]) -> list[Table]:
+    """Each of several sources by itself. The names among `columns` help to find a file's header."""
+    expected = [name for name in (*columns, options.get("id")) if isinstance(name, str)]
+    settings = {"encoding": options.get("encoding"), "sheet": options.get("sheet"), "expected": expected}
+    return [open_table(item, **settings) for item in options["data"]]  # type: ignore[arg-type]

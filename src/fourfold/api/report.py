@@ -6,12 +6,13 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from ..adding import add
 from ..analysis.binomial import check_level
 from ..analysis.curves import ScoreSummary, summarise_scores
 from ..analysis.groups import Split, add_splits
 from ..analysis.intervals import METHODS, Estimate, Estimator
 from ..analysis.summary import Summary, require_rows, summarise
-from ..counts import Counts, Note, add
+from ..counts import Counts, Note
 from ..errors import InputError, listing, one_of
 from ..metrics.catalogue import find
 from ..metrics.compute import class_index
@@ -24,7 +25,7 @@ from ..render.voice import Voice
 from ..scores import Scores
 from ..sources.classes import as_list
 from .explanation import Explanation
-from .matrix import ConfusionMatrix
+from .matrix import ConfusionMatrix, held
 from .tables import Tables
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
     @property
     def matrix(self) -> ConfusionMatrix:
         """The counts alone."""
-        return self._derived(self._counts)
+        return held(self._counts, self)
 
     @property
     def metrics(self) -> dict[str, Estimate]:
@@ -160,7 +161,13 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
 
         if self._scores is None:
             raise InputError("This report has no scores. Make it with score=.")
-        return Curves._of(_counts=self._counts, _scores=self._scores, _lang=self._lang, _inputs=self._inputs)
+        return Curves._of(
+            _counts=self._counts,
+            _pile=(self._scores,),
+            _level=self._level,
+            _lang=self._lang,
+            _inputs=self._inputs,
+        )
 
     def metric(self, name: str, label: Any = None, **options: Any) -> float:
         """As for a matrix; with scores, also roc_auc and its like."""
@@ -249,6 +256,7 @@ class Report(Tables, ConfusionMatrix):  # type: ignore[misc]
             **self._figures(voice),
         }
         if self._split:
+            record["bins"] = [list(bins) for bins in self._split.bins]
             record["groups"] = [
                 a | b for a, b in zip(record["groups"], saved.split_records(self._split), strict=True)
             ]

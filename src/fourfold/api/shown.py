@@ -20,7 +20,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 def input_paths(*sources: Any) -> tuple[str, ...]:
     """The files among the sources, by names that still hold after a change of folder."""
-    return tuple(os.path.abspath(os.path.expanduser(x)) for x in sources if isinstance(x, str | PathLike))
+    return tuple({os.path.abspath(os.path.expanduser(x)) for x in sources if isinstance(x, str | PathLike)})
 
 
 class Shown:

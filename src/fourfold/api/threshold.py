@@ -39,13 +39,13 @@ class Threshold(Shown):
     @property
     def matrix(self) -> ConfusionMatrix:
         """The matrix at the threshold, on the rows that chose it, and so optimistic."""
-        return held(self._choice.counts, self._inputs)
+        return held(self._choice.counts, self)
 
     @property
     def cross_fitted(self) -> ConfusionMatrix | None:
         """The matrix when each fifth of the rows gets the threshold that the others choose."""
         crossed = self._choice.cross_fitted
-        return None if crossed is None else held(crossed, self._inputs)
+        return None if crossed is None else held(crossed, self)
 
     def plot(self, ax: Any = None, *, lang: str | None = None, **style: Any) -> Any:
         return self.matrix.plot(ax, lang=lang or self._lang, **style)

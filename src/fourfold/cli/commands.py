@@ -1,5 +1,6 @@
 """The commands. Each takes the shared `Inputs` and `Outputs`, then options of its own."""
 
+import re
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ import fourfold as ff
 from ..errors import InputError, quote
 from .app import Done, command
 from .arguments import Many, Option, Text, numbers, scores, several
-from .inputs import Inputs, bare_matrix
+from .inputs import Inputs
 
 _STATUS = {"pass": 0, "fail": 1, "inconclusive": 3}
 _OWN, _PICTURE = "This command", "Pictures"
@@ -45,9 +46,7 @@ def _given(**options: Any) -> dict[str, Any]:
 
 def _metrics(values: Many) -> Many:
     """Commas part plain names, but not the inside of a formula or a label."""
-    return values and [
-        name for text in values for name in ([text] if set("([") & set(text) else text.split(","))
-    ]
+    return values and [name for text in values for name in re.split(r",(?![^(\[]*[)\]])", text)]
 
 
 def _matrix(result: Any, what: str) -> Any:
@@ -59,9 +58,7 @@ def _matrix(result: Any, what: str) -> Any:
 def _at_prevalence(result: Any, prevalence: Text) -> Any:
     if prevalence is None:
         return result
-    if isinstance(result, ff.Report) and not (result._split or result._samples):
-        result = result.matrix  # metrics of scores are at the test set's own prevalence, so they are left out
-    return bare_matrix(result, "--prevalence").at_prevalence(numbers(prevalence, "prevalence"))
+    return _matrix(result, "--prevalence").at_prevalence(numbers(prevalence, "prevalence"))
 
 
 @command
@@ -81,7 +78,9 @@ def report(
     level: Level = None,
     method: Method = None,
     view: View = None,
-    normalize: Annotated[Text, Option(_PICTURE, "Shares are of truth (default), pred or all.", "OF")] = None,
+    normalize: Annotated[
+        Text, Option(_PICTURE, "Shares are of truth (default), pred, all or none.", "OF")
+    ] = None,
     swap_axes: Annotated[bool, Option(_PICTURE, "Draw predictions in rows.")] = False,
 ) -> Done:
     """The matrix, metrics and findings (the default).
@@ -91,6 +90,8 @@ def report(
     """
     edges = None if bins is None else int(bins) if bins.isdecimal() else numbers(bins.rstrip(","), "bins")
     edges = [edges] if isinstance(edges, float) else edges
+    if prevalence and (by or show):
+        raise InputError("--prevalence applies to the whole matrix. Leave out --by and --show.")
     result = inputs.result(
         score=scores(score), threshold=threshold, by=several(by), bins=edges, show=several(show)
     )
@@ -126,6 +127,8 @@ def errors(
     show: Annotated[
         Many, Option(_OWN, "The columns to list (all). Without --cell, for the largest error.", "COL")
     ] = None,
+    score: Score = None,
+    threshold: Threshold = None,
     view: View = None,
 ) -> Done:
     """The most confused classes, or the rows behind a cell.
@@ -134,7 +137,12 @@ def errors(
     fourfold errors predictions.csv --cell cat,dog --show text
     """
     if cell is None and show is None:
-        return Done(_matrix(inputs.result(), "errors").errors(top), style={"view": view})
+        result = inputs.result(score=scores(score), threshold=threshold)
+        return Done(_matrix(result, "errors").errors(top), style={"view": view})
+    if score:
+        raise InputError(
+            "--cell and --show need --pred. With scores, use `fourfold report --show COL -o page.html`."
+        )
     if inputs.counted(cell=cell, show=show) or inputs.merge:
         raise InputError("--cell and --show list rows under their own labels, so leave out --merge.")
     if cell is None:
@@ -185,10 +193,10 @@ def _no_merge(inputs: Inputs) -> None:
         raise InputError("--merge does not apply here. It is for report, explain, errors and check.")
 
 
-def _curves(inputs: Inputs, score: Many) -> Any:
+def _curves(inputs: Inputs, score: Many, **settings: Any) -> Any:
     _no_merge(inputs)
-    if not inputs.counted(score=score):
-        return ff.curves(inputs.truth, scores(score), **inputs.shared())
+    if not inputs.counted(score=score, **settings):
+        return ff.curves(inputs.truth, scores(score), **settings, **inputs.shared())
     result = inputs.result()
     if not getattr(result, "_scores", None):
         raise InputError("This input has counts but no scores. Pass a file of rows with --score.")
@@ -196,13 +204,13 @@ def _curves(inputs: Inputs, score: Many) -> Any:
 
 
 @command
-def curves(inputs: Inputs, score: Score = None, view: View = None) -> Done:
+def curves(inputs: Inputs, score: Score = None, level: Level = None, view: View = None) -> Done:
     """ROC AUC, average precision, log loss and calibration.
 
     \b
     fourfold curves scores.csv --score probability -o roc.png
     """
-    return Done(_curves(inputs, score), style={"kind": view})
+    return Done(_curves(inputs, score, **_given(level=level)), style={"kind": view})
 
 
 @command
@@ -255,6 +263,7 @@ def check(
         score
         and wanted
         and threshold is None
+        and not inputs.merge
         and all(find_scored(requirement.metric) for requirement in wanted)
     ):
         result = _curves(inputs, score)  # needs no threshold, so logits will do
@@ -284,7 +293,9 @@ def multilabel(
     """
     _no_merge(inputs)
     if inputs.counted(score=score, threshold=threshold):
-        return Done(inputs.result())
+        if isinstance(result := inputs.result(), ff.ConfusionMatrix | ff.Curves):
+            raise InputError("This input is not a multilabel result. Use `fourfold report`.")
+        return Done(result)
     truth, pred = scores([inputs.truth] if inputs.truth else None), scores(inputs.pred)
     return Done(
         ff.multilabel(

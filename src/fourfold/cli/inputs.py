@@ -14,6 +14,11 @@ from ..sources.opening import is_saved
 from .arguments import Many, Option, Text, pairs, several
 
 
+def piped() -> bool:
+    """Whether standard input is a pipe or a file, and not a terminal or nothing."""
+    return sys.stdin is not None and stat.S_IFMT(os.fstat(0).st_mode) in (stat.S_IFIFO, stat.S_IFREG)
+
+
 def _mapping(text: str | None, name: str) -> Any:
     """A file's name as it is, or pairs typed out."""
     return pairs(text, name) if text and "=" in text and not os.path.exists(text) else text
@@ -68,7 +73,7 @@ class Inputs:
     def sources(self) -> list[str]:
         if self.files:
             return self.files
-        if sys.stdin is not None and stat.S_IFMT(os.fstat(0).st_mode) in (stat.S_IFIFO, stat.S_IFREG):
+        if piped():
             return ["-"]
         raise InputError("Name a FILE of labels, or pass a counted matrix with --counts. See --help.")
 
@@ -138,7 +143,7 @@ class Inputs:
     def merged(self, result: Any) -> Any:
         if self.merge is None:
             return result
-        merged = bare_matrix(result, "--merge").merge(_mapping(self.merge, "merge"))
+        merged = bare_matrix(result, "--merge").merge(_mapping(self.merge, "merge"), encoding=self.encoding)
         return relabelled(
             merged.report(),
             {"labels": None if self.rows else several(self.labels), "positive": self.positive},

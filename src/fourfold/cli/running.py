@@ -14,12 +14,10 @@ from ..errors import InputError, quote, suggestion
 from ..render.voice import visible
 from . import commands  # noqa: F401  (registers them)
 from .app import app
+from .inputs import piped
 
 BAD_INPUT, CRASH = 2, 70
-_OPTIONS = (
-    "truth|pred|positive|labels|names|ignore|missing|count|weight|cluster|by|bins|score|threshold|lang|rows|id|"
-    "encoding|sheet|show|level|method|prevalence|baseline|margin|maximize|minimize|costs|cell|top|normalize|view"
-)
+_OPTIONS = "|".join({str(x.name) for command in app.commands.values() for x in command.params})
 _TOP_LEVEL = ("--help", "-h", "--version")
 
 
@@ -46,7 +44,8 @@ def say(kind: str, message: object) -> None:
 
 def run(arguments: list[str]) -> int:
     """The exit status. With no command's name first, the command is `report`."""
-    if arguments and arguments[0] not in (*app.commands, *_TOP_LEVEL):
+    arguments = arguments or ["report" if piped() else "--help"]
+    if arguments[0] not in (*app.commands, *_TOP_LEVEL):
         if arguments[0].isalpha() and not os.path.exists(arguments[0]):
             say(
                 "error",
@@ -63,12 +62,7 @@ def run(arguments: list[str]) -> int:
             warnings.filterwarnings(
                 "ignore", ".* have no true label|This data cannot show"
             )  # the result says so
-            return (
-                app.main(
-                    arguments or ["--help"], "fourfold", standalone_mode=False, windows_expand_args=False
-                )
-                or 0
-            )
+            return app.main(arguments, "fourfold", standalone_mode=False, windows_expand_args=False) or 0
     except click.ClickException as error:
         say("error", f"{error.format_message()} See --help.")
         return BAD_INPUT

@@ -114,8 +114,13 @@ class Cells:
         unit: float = 1.0,
     ) -> None:
         self.k, self.truth, self.pred, self.amount = k, truth, pred, amount.astype(float, copy=False)
-        self.support: Array = sum_by(self.amount, truth, k)
-        self.columns: Array = sum_by(self.amount, pred, k + 1)
+        # Right and wrong cells are summed apart: a difference of sums would leave dust where there should be 0.
+        wrong = truth != pred
+        self._found, self._missed = np.split(sum_by(self.amount, truth + k * wrong, 2 * k), [k], axis=-1)
+        self._taken = sum_by(self.amount, np.where(wrong, pred, k + 1), k + 2)[..., :-1]
+        self.support: Array = self._found + self._missed
+        self.columns: Array = self._taken.copy()
+        self.columns[..., :-1] += self._found
         self.n: Any = self.support.sum(-1)
         if classes is None:
             classes = np.flatnonzero(self.support.any(axis=tuple(range(self.support.ndim - 1))))
@@ -162,9 +167,8 @@ class Cells:
 
     @cached_property
     def margins(self) -> Margins:
-        right, blank = self.truth == self.pred, self.pred == self.k
-        tp, fn = self.row_sums(right), self.row_sums(~right)
-        fp = sum_by(self.amount[..., ~right], self.pred[~right], self.k + 1)[..., :-1]
+        tp, fn, fp = self._found, self._missed, self._taken[..., :-1]
+        blank = self.pred == self.k
         un = self.columns[..., -1:] - self.row_sums(blank) if blank.any() else 0.0
         tn = self.n[..., None] - self.support - fp - un
         # Subtraction leaves dust under fractional weights, and dust would pass for a defined denominator.

@@ -206,7 +206,7 @@ def read_split(record: Mapping[str, Any], whole: Counts) -> Split | None:
         for x in record["groups"]
         if "scores" in record["groups"][0]
     }
-    return Split(tuple(map(str, record["by"])), parts, scores or None)
+    return Split(tuple(map(str, record["by"])), tuple(map(tuple, record["bins"])), parts, scores or None)
 
 
 def _side_record(side: Side) -> Record:

@@ -77,7 +77,7 @@ def classify(keys: Mapping[str, Coded], rows: Array, options: Options, text: boo
     else:
         declared = declare(options.labels, set(present), options.names)
     labels, positive = with_positive(present, declared, options)
-    position = {label: index for index, label in enumerate(labels)}
+    position = rules.positions(labels)
     sides = [
         np.array([position.get(value, len(labels)) for value in values[role]])[key.codes[kept]]
         for role, key in keys.items()
@@ -102,14 +102,16 @@ def ignored_labels(options: Options, truth: Sequence[Any]) -> set[Label]:
         return set()
     known = {value for value in truth if value is not None}
     values = [value for value in as_list(options.ignore) if rules.clean(value) is not None]
-    return {rules.match(by_name(value, known, options.names), known) for value in values}
+    return {rules.match(value, known) for value in by_name(values, known, options.names)}
 
 
-def by_name(value: Any, known: Collection[Any], names: Any) -> Any:
-    """The label that is shown as `value`, where that is a name and not a label itself."""
-    if not isinstance(value, str) or value in known or not hasattr(names, "items"):
-        return value
-    return next((label for label, name in names.items() if name == value), value)
+def by_name(values: Sequence[Any], known: Collection[Any], names: Any) -> list[Any]:
+    """The values, with any that is a display name and not a label itself turned into its label."""
+    shown = {name: label for label, name in names.items()} if hasattr(names, "items") else {}
+    return [
+        shown.get(value, value) if isinstance(value, str) and value not in known else value
+        for value in values
+    ]
 
 
 def as_list(option: Any) -> list[Any]:
@@ -189,7 +191,7 @@ def declare(given: Any, present: set[Label], names: Any = None) -> list[Label]:
             f"labels= takes a list of the classes in order, not {quote(given)}. To rename, use names=."
         )
     numeric = {label for label in present if not isinstance(label, str)}
-    labels = [spelt(by_name(value, present, names), present, numeric) for value in as_list(given)]
+    labels = [spelt(value, present, numeric) for value in by_name(as_list(given), present, names)]
     if len(set(labels)) < len(labels):
         raise InputError(f"labels= names a class twice: {listing(labels)}. List each once.")
     kinds = [{isinstance(label, str) for label in side} for side in (labels, present)]
@@ -215,7 +217,7 @@ def with_positive(
         alike = all(isinstance(x, str) == isinstance(wanted, str) for x in present)
         if alike and all(rules.look(x) != rules.look(wanted) for x in present):
             labels = arrange([*present, wanted])
-    return labels, labels[rules.locate(options.positive, labels, names, "positive=")]
+    return labels, labels[rules.locate(options.positive, rules.positions(labels), names, "positive=")]
 
 
 def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
@@ -232,7 +234,8 @@ def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
     names = {
         spelt(key, known, numeric): str(name) for key, name in given.items() if rules.clean(name) is not None
     }
-    if names and len(known) > 1 and known.isdisjoint(names):
+    # A batch may lack every named class; keys of another kind than the labels, though, are a slip.
+    if names and known and {isinstance(x, str) for x in names}.isdisjoint(isinstance(x, str) for x in known):
         raise InputError(
             f"names= maps {listing(names)}, but the labels are {listing(labels)}. Map label to name."
         )

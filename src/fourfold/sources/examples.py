@@ -10,7 +10,7 @@ import numpy as np
 from .. import labels as rules
 from ..counts import Array, Counts
 from ..labels import spelling
-from .classes import Options, as_list, clean_values
+from .classes import Options, clean_values, ignored_labels
 from .columns import Coded, Column, encode
 from .opening import Bound
 
@@ -41,16 +41,14 @@ def sample(
         {spelling(x): at for at, x in enumerate(counts.labels)}
         | {x: at for at, x in enumerate(counts.labels)},
     )
-    skipped = {None, *map(spelling, as_list(options.ignore))}
     other = place[decided[0]] if len(decided) == 2 else -1  # classes merged into 'not X'
     need = {truth * (k + 1) + pred: size for (truth, pred), size in wanted.items()}
     found: dict[Cell, list[list[Any]]] = {cell: [] for cell in wanted}
     for (truth, pred, *shown), mass, _ in bound.rows(["truth", "pred", *roles]):
         keys = [encode(truth), encode(pred)]
         true, said = clean_values(keys, bound.table.text)
-        rows = np.array(
-            [-1 if spelling(x) in skipped else place.get(x, place.get(spelling(x), other)) for x in true]
-        )
+        skipped = {None, *ignored_labels(options, true)}
+        rows = np.array([-1 if x in skipped else place.get(x, place.get(spelling(x), other)) for x in true])
         columns = [
             k if x is None else place[decided[x]] if decided else place.get(x, place.get(spelling(x), -1))
             for x in said
@@ -92,7 +90,7 @@ def _take(column: Column, rows: Array) -> list[Any]:
     return [
         x
         if x is None or isinstance(x, str | int)
-        else (x if x == x else None)
+        else (x if np.isfinite(x) else None if x != x else str(x))
         if isinstance(x, float)
         else str(x)
         for x in plain

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,15 @@ Key = tuple[Any, ...]
 _MOST_WHOLE, _MOST_FRACTIONS, _BINS = 30, 10, 4
 
 
-def split(columns: Sequence[Coded], rows: Array, text: bool, bins: Any) -> dict[Key, Array]:
-    """The entries of each group, in the order of the groups' values."""
+class _Bins(list[Any]):
+    """Names of groups that are ranges, and not the column's own values."""
+
+
+def split(
+    columns: Sequence[Coded], rows: Array, text: bool, bins: Any
+) -> tuple[dict[Key, Array], tuple[tuple[str, ...], ...]]:
+    """The entries of each group, in the order of the groups' values; and each column's bins, if it has any."""
+    bins = int(bins) if isinstance(bins, Integral) else bins
     levels = [_levels(column, rows, text, bins) for column in columns]
     combinations, group = np.unique([codes for _, codes in levels], axis=1, return_inverse=True)
     if combinations.shape[1] > limits.GROUPS:
@@ -35,7 +43,8 @@ def split(columns: Sequence[Coded], rows: Array, text: bool, bins: Any) -> dict[
         *([names[code] for code in codes] for (names, _), codes in zip(levels, combinations, strict=True)),
         strict=True,
     )
-    return dict(zip(keys, entries, strict=True))
+    named = tuple(tuple(names[:-1]) if isinstance(names, _Bins) else () for names, _ in levels)
+    return dict(zip(keys, entries, strict=True)), named
 
 
 def _levels(column: Coded, rows: Array, text: bool, bins: Any) -> tuple[list[Any], Array]:
@@ -97,4 +106,4 @@ def _binned(values: Array, rows: Array, bins: Any) -> tuple[list[Any], Array]:
             )
     shown = [f"{edge:.15g}" for edge in edges]
     names = [f"<{shown[0]}", *(f"[{low}, {high})" for low, high in pairwise(shown)), f"≥{shown[-1]}", None]
-    return names, np.where(known, edges.searchsorted(values, "right"), len(edges) + 1)
+    return _Bins(names), np.where(known, edges.searchsorted(values, "right"), len(edges) + 1)

@@ -14,7 +14,7 @@ from ..errors import InputError, listing, quote, warn
 from ..labels import Label, spelling
 from ..patterns import Patterns, add_patterns
 from .binding import stems
-from .classes import Options, as_list, display_names
+from .classes import Options, as_list, declare, display_names
 from .columns import encode
 from .marks import Layout, Marks, SparseRows, read_marks
 from .matrices import digest
@@ -77,6 +77,7 @@ def count_patterns(bound: Bound, truth: Layout, other: Layout, options: Options,
     roles = [*truth.roles, *other.roles, *(["cluster"] if "cluster" in bound.names else [])]
     width = len(truth.roles), len(truth.roles) + len(other.roles)
     parts: list[Patterns] = []
+    blanks = False
     # An engine cannot count by a column of lists, so it hands those over row by row.
     for columns, mass, place in bound.read(roles) if truth.names and other.names else bound.rows(roles):
         cluster = digest(encode(columns[-1]), table.text) if "cluster" in bound.names else None
@@ -85,6 +86,7 @@ def count_patterns(bound: Bound, truth: Layout, other: Layout, options: Options,
         else:
             own = read_marks(truth, labels[0], columns[: width[0]], None, table.text, place)
             given = read_marks(other, labels[1], columns[width[0] : width[1]], cuts, table.text, place)
+            blanks = blanks or (len(given.blank[0]) > 0 and options.missing == "wrong")
             part = _patterns(own, given, mass or Mass(np.ones(len(columns[0]), np.int64)), cluster, options)
         # Rows that are in memory anyway are merged only when an interval or a file needs that.
         parts.append(part if isinstance(table, Arrays) else part.distinct())
@@ -93,11 +95,7 @@ def count_patterns(bound: Bound, truth: Layout, other: Layout, options: Options,
     if not parts or not any(part.rows for part in parts):
         raise InputError("There are no rows to evaluate.")
     present = {label for part in parts for label in part.labels}
-    declared = (
-        [rules.match(x, present) for x in as_list(options.labels)]
-        if options.labels is not None
-        else labels[0]
-    )
+    declared = labels[0] if options.labels is None else declare(options.labels, present, options.names)
     whole = add_patterns(parts, declared)
     if not whole.labels:
         raise InputError(
@@ -105,7 +103,7 @@ def count_patterns(bound: Bound, truth: Layout, other: Layout, options: Options,
         )
     if "no_truth" in whole.left_out:
         warn(f"{whole.left_out['no_truth']:,} of the rows have no true label and were left out.")
-    notes = list(table.notes)
+    notes = [*table.notes, *[Note("blank_cells", {})] * blanks]
     if other.side == "score":
         shown = [repr(cut) for cut in cuts or [0.5]]
         same = len(set(shown)) == 1

@@ -51,6 +51,22 @@ class Layout(NamedTuple):
         )
 
 
+def layouts(truth: Any, side: str, other: Any, has_data: bool, options: Options) -> tuple[Layout, Layout]:
+    """Both sides. Where one is lists of label numbers, lists of 0 and 1 on the other are such lists too."""
+    given = {"truth": truth, side: other}
+    found = {name: layout(name, thing, has_data, options) for name, thing in given.items()}
+    lists = all(isinstance(x, list | tuple) and x and isinstance(x[0], list | tuple) for x in given.values())
+    listed = [name for name in given if isinstance(found[name].columns[0], SetRows)]
+    if (
+        lists
+        and listed
+        and side != "score"
+        and not any(isinstance(x, str) for row in given[listed[0]] for x in row or ())
+    ):
+        found = {name: Layout(name, [], [SetRows(thing)]) for name, thing in given.items()}
+    return found["truth"], found[side]
+
+
 def layout(side: str, given: Any, has_data: bool, options: Options) -> Layout:
     if has_data:
         in_joined = isinstance(given, tuple) and len(given) == 2 and type(given[0]) is int

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..counts import Array, Counts, Mass, Note, cluster_cells, collapse
-from ..errors import InputError
+from ..errors import InputError, quote
 from ..labels import clean, spelling
 from .classes import Classes, Options, classify, clean_values
 from .columns import Coded
 from .opening import Bound
 from .pairs import count_pairs, occupied
-from .table import Arrays
+from .table import Arrays, fold
 from .tally import Tally, tally
 
-PLAIN = Options()
+_COUNT_NAMES = {"count", "counts", "cnt", "freq", "frequency", "n", "len", "size", "筆數", "次數"}
 
 
 class Joint(NamedTuple):
@@ -65,6 +65,7 @@ def count_joint(bound: Bound, sides: Sequence[str], options: Options, extra: Seq
         raise InputError(
             "The weights add up to a number too extreme to compute with. Divide them by their mean."
         )
+    _refuse_counted(bound, total)
     keys = dict(zip(roles, total.keys, strict=True))
     classes = classify({role: keys[role] for role in sides}, total.mass.rows, options, table.text)
     classes = classes._replace(left_out={**table.left_out, **classes.left_out})
@@ -72,6 +73,22 @@ def count_joint(bound: Bound, sides: Sequence[str], options: Options, extra: Seq
     digests = digest(keys["cluster"][kept], table.text) if "cluster" in keys else None
     further = {role: keys[role][kept] for role in extra}
     return Joint(classes, total.mass.take(kept), further, digests, tuple(table.notes), table.text)
+
+
+def _refuse_counted(bound: Bound, total: Tally) -> None:
+    """One row for each pair of labels, beside an unused column of counts, is the output of a group-by."""
+    if set(bound.names) != {"truth", "pred"} or len(bound.table.columns) != 3 or len(total.mass.rows) < 2:
+        return
+    spare = [
+        name
+        for name in bound.table.columns
+        if fold(name) in _COUNT_NAMES and name not in bound.names.values()
+    ]
+    if spare and total.mass.rows.max() == 1:
+        raise InputError(
+            f"Each pair of labels occurs once, beside a column {quote(spare[0])}, so these rows look already "
+            "counted. Name that column with count=, or drop it if each row is one case."
+        )
 
 
 def count_plain(truth: Any, pred: Any) -> Counts | None:

@@ -116,11 +116,6 @@ def _is_lazy(data: Any) -> bool:
     return home in ("dask", "dask_expr", "pyspark", "duckdb", "_duckdb") and hasattr(type(data), "columns")
 
 
-def is_engine(table: Table) -> bool:
-    """Whether the rows are inside Dask, Spark, DuckDB or lazy Polars."""
-    return table.lazy
-
-
 def is_saved(path: Any) -> bool:
     """Whether a file holds a saved result, as opposed to rows."""
     from .files.formats import holds_result

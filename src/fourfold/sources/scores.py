@@ -120,6 +120,6 @@ def _two_classes(classes: Classes, true: Sequence[Label], keep: bool) -> tuple[C
             positive,
             positive,
         ]
-    rest = f"not {classes.names.get(positive, positive)}"
+    rest = rules.rest_of(classes.names.get(positive, positive))
     merged = _relabel(classes, (rest, positive), [int(label == positive) for label in classes.labels])
     return merged._replace(positive=positive, ordered=False), [rest, positive]

@@ -12,7 +12,8 @@ from ...metrics.score_names import find_scored
 from ...patterns import Patterns
 from ..document import Block, Cell, Document, Points, Table, Text
 from ..voice import Voice, number, signed, visible
-from .matrix import account, provenance
+from .matrix import account
+from .multilabel import about
 from .scores import looked_at
 
 
@@ -106,14 +107,8 @@ def gate_document(verdicts: Verdicts, voice: Voice) -> Document:
     points = [reason(outcome, verdicts, voice) for outcome in outcomes if outcome.status != "pass"][:20]
     if points := [*points, *map(voice.note, verdicts.notes)]:
         blocks.append(Points(points))
-    about = (
-        account(held, voice)
-        if isinstance(held, Counts)
-        else voice.join(
-            [voice("multilabel.rows", rows=held.rows, size=len(held.labels)), *provenance(held, voice)]
-        )
-    )
-    return Document(voice("title.gate"), [*blocks, Text(about)])
+    opening = Text(account(held, voice)) if isinstance(held, Counts) else about(held, voice)
+    return Document(voice("title.gate"), [*blocks, opening])
 
 
 def junit(verdicts: Verdicts, voice: Voice) -> str:

@@ -9,6 +9,8 @@ import numpy as np
 from ...analysis.multilabel import AVERAGES, MultilabelSummary
 from ...analysis.summary import TABLE
 from ...metrics import formula
+from ...metrics.cells import Margins
+from ...patterns import Patterns
 from ..document import Block, Cell, Document, Step, Table, Text, Working
 from ..voice import Voice, amount, number, percent
 from .matrix import count_cell, estimate_cell, provenance
@@ -18,8 +20,7 @@ _MOST_LABELS = 20
 Row = list[Cell | str]
 
 
-def about(summary: MultilabelSummary, voice: Voice) -> Text:
-    patterns = summary.patterns
+def about(patterns: Patterns, voice: Voice) -> Text:
     return Text(
         voice.join(
             [
@@ -39,8 +40,11 @@ def weakest(summary: MultilabelSummary, most: int) -> list[int]:
 
 def label_blocks(summary: MultilabelSummary, voice: Voice, most: int) -> Iterator[Block]:
     shown, margins = weakest(summary, most), summary.margins
+    cells = Margins._fields[: 5 if np.any(margins.UN) else 4]
     names = [voice.name(label) for label in summary.patterns.labels]
-    four: list[Row] = [[names[at], *(count_cell(float(part[at])) for part in margins[:4])] for at in shown]
+    four: list[Row] = [
+        [names[at], *(count_cell(float(part[at])) for part in margins[: len(cells)])] for at in shown
+    ]
     columns = [np.array(summary.labels[name]).T for name in TABLE]
     rows: list[Row] = [
         [
@@ -54,7 +58,7 @@ def label_blocks(summary: MultilabelSummary, voice: Voice, most: int) -> Iterato
         [voice(f"word.{x}"), "", *(estimate_cell(summary.metrics[f"{x}_{name}"], voice) for name in TABLE)]
         for x in AVERAGES
     ]
-    yield Table([voice("word.label"), "TP", "FN", "FP", "TN"], four, sortable=True)
+    yield Table([voice("word.label"), *cells], four, sortable=True)
     yield Table(
         [voice("word.label"), voice("word.support"), *map(voice.metric, TABLE)], rows, foot, sortable=True
     )
@@ -68,7 +72,7 @@ def label_blocks(summary: MultilabelSummary, voice: Voice, most: int) -> Iterato
 
 def multilabel_document(summary: MultilabelSummary, voice: Voice) -> Document:
     blocks = [
-        about(summary, voice),
+        about(summary.patterns, voice),
         *label_blocks(summary, voice, _MOST_LABELS),
         *finding_blocks(summary.findings, voice),
     ]
@@ -91,7 +95,7 @@ def row_workings(summary: MultilabelSummary, voice: Voice) -> Iterator[Working]:
 
 def multilabel_explanation(summary: MultilabelSummary, voice: Voice) -> Document:
     blocks: list[Block] = [
-        about(summary, voice),
+        about(summary.patterns, voice),
         *row_workings(summary, voice),
         Text(voice("multilabel.averages")),
     ]

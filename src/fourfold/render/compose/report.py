@@ -13,7 +13,7 @@ from ...counts import Note
 from ...metrics.catalogue import AVERAGES
 from ..document import Block, Cell, Document, Heading, Points, Table, Text
 from ..voice import Voice, amount, capital, number
-from .matrix import MOST_CLASSES, account, count_cell, estimate_cell, matrix_blocks
+from .matrix import account, count_cell, estimate_cell, matrix_blocks
 
 _MOST_LINES = 20
 _WEAKEST = 8
@@ -24,15 +24,17 @@ Row = list[Cell | str]
 def report_document(summary: Summary, voice: Voice, scored: Sequence[Block] = ()) -> Document:
     """Keeps to a terminal's length, by showing only the weakest of many classes and groups."""
     counts = summary.counts
-    blocks: list[Block] = [Text(account(counts, voice)), *matrix_blocks(counts, voice, 8)]
-    blocks += class_blocks(summary, voice, brief=True)
+    many = counts.k > _MOST_LINES
+    crowded = many and bool(scored or summary.groups)
+    blocks: list[Block] = [Text(account(counts, voice)), *matrix_blocks(counts, voice, 4 if crowded else 8)]
+    blocks += class_blocks(summary, voice, 4 if crowded else _WEAKEST)
     blocks += [overall_table(summary, voice), Text(small_print(summary, voice), "quiet"), *scored]
     if summary.groups:
-        blocks += group_blocks(summary.groups, voice, brief=True, asked=summary.asked)
+        blocks += group_blocks(summary.groups, voice, 4 if crowded else _MOST_LINES, summary.asked)
         blocks += [Text(voice("groups.no_scores"), "quiet")] * (
             bool(scored) and "roc_auc" not in summary.groups.queries
         )
-    most = 6 if counts.k > MOST_CLASSES else None
+    most = 2 if crowded else 6 if many else None
     return Document(voice("title.report"), [*blocks, *finding_blocks(summary.findings, voice, most)])
 
 
@@ -62,10 +64,9 @@ def weakest(summary: Summary) -> list[int]:
     return np.argsort(np.nan_to_num(summary.classes["recall"].high, nan=2.0), kind="stable").tolist()
 
 
-def class_blocks(summary: Summary, voice: Voice, brief: bool) -> Iterator[Block]:
+def class_blocks(summary: Summary, voice: Voice, most: int = _MOST_ON_PAGE) -> Iterator[Block]:
     counts = summary.counts
     shown = list(range(counts.k))
-    most = _WEAKEST if brief else _MOST_ON_PAGE
     if counts.k > max(_MOST_LINES, most):
         shown = weakest(summary)[:most]
         if counts.positive_index is not None and counts.positive_index not in shown:
@@ -151,17 +152,15 @@ def finding_blocks(findings: Sequence[Note], voice: Voice, most: int | None = No
 
 
 def group_blocks(
-    summary: GroupSummary, voice: Voice, brief: bool, asked: Sequence[str] = ()
+    summary: GroupSummary, voice: Voice, most: int = 0, asked: Sequence[str] = ()
 ) -> Iterator[Block]:
     by = " / ".join(summary.columns)
     yield Heading(voice("title.groups", by=by))
     groups = summary.groups
-    if brief and len(groups) > _MOST_LINES:
-        groups = sorted(groups, key=lambda group: (group.too_few, group.metrics["accuracy"].high))[
-            : _WEAKEST + 2
-        ]
+    if most and len(groups) > most:
+        groups = summary.weakest(min(most, _WEAKEST + 2))
     names = [
-        name for name in summary.queries if not brief or name not in ("f1", "selection_rate") or name in asked
+        name for name in summary.queries if not most or name not in ("f1", "selection_rate") or name in asked
     ]
     rows: list[Row] = [
         [

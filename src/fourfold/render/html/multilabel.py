@@ -37,7 +37,7 @@ def multilabel_page(summary: MultilabelSummary, voice: Voice) -> Document:
     blocks: list[Block] = [
         Text(verdict, "lead"),
         tiles(figures, voice),
-        about(summary, voice)._replace(tone="quiet"),
+        about(summary.patterns, voice)._replace(tone="quiet"),
     ]
     blocks += [
         *findings_section(summary.findings, voice),

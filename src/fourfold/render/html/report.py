@@ -48,14 +48,14 @@ def report_page(
             worst=counts.k > MOST_IN_TABLE,
         )
     blocks += _worked(summary, voice)
-    blocks += [Heading(voice("page.classes")), *parts.class_blocks(summary, voice, brief=False)]
+    blocks += [Heading(voice("page.classes")), *parts.class_blocks(summary, voice)]
     blocks += [
         Heading(voice("page.overall")),
         parts.overall_table(summary, voice),
         Text(parts.small_print(summary, voice), "quiet"),
     ]
     if summary.groups:
-        blocks += parts.group_blocks(summary.groups, voice, brief=False)
+        blocks += parts.group_blocks(summary.groups, voice)
     if scored:
         blocks += score_sections(scored, counts, voice)
     privacy = (

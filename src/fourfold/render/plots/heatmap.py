@@ -32,6 +32,7 @@ def heatmap(
     one_of("rows", rows, ("truth", "pred"))
     one_of("view", view, ("auto", "matrix", "confused", "errors"))
     check_axes(ax)
+    normalize = None if normalize == "none" else normalize
     if view == "errors":
         return _all_errors(counts, voice, ax, rows == "pred", title)
     whole = view == "matrix" or (view == "auto" and counts.k <= _WHOLE)

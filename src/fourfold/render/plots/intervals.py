@@ -35,9 +35,7 @@ def group_plot(summary: Summary, metric: str | None, voice: Voice, ax: Any) -> A
         )
     groups = found.groups
     if len(groups) > _MOST_LINES:
-        groups = sorted(groups, key=lambda group: (group.too_few, group.metrics["accuracy"].high))[
-            :_MOST_LINES
-        ]
+        groups = found.weakest(_MOST_LINES)
     lettering = Lettering(
         voice, [*found.columns, *summary.counts.names.values(), *(voice.group(group.key) for group in groups)]
     )
