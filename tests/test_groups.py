@@ -83,3 +83,9 @@ def test_each_group_has_the_auc_of_its_own_rows(by, tmp_path):
     for data in (frame, path):
         report = ff.evaluate(score="score", data=data, by=by, bins=[30] if by == "age" else None)
         assert report.to_pandas("groups")["roc_auc"].tolist() == approx(expected)
+
+
+def test_a_trivial_gap_on_a_huge_sample_is_no_finding():
+    assert not gaps_found(
+        from_cells({"a": (900_000, 100_000, 100_000, 900_000), "b": (900_000, 100_000, 104_000, 896_000)})
+    )

@@ -108,25 +108,24 @@ def cluster_stretch(units: Units | None, level: float) -> float:
     return float(((count + 1) / (count - 1) / student_factor(count, level)) ** 0.5)
 
 
-def limits(values: Array, level: float) -> tuple[float, float]:
-    """The central interval of the draws; from their mean and spread where too few reach into the tails."""
-    values = values[np.isfinite(values)]
+def limits(values: Array, level: float) -> tuple[float, float, float]:
+    """The lower limit, median and upper limit of draws; from their spread where too few reach into the tails."""
+    values = np.sort(values[np.isfinite(values)])
     if len(values) < 2:
-        return np.nan, np.nan
-    tail = (1 - level) / 2
+        return np.nan, np.nan, np.nan
+    tail, median = (1 - level) / 2, float(values[len(values) // 2])
     if len(values) * tail >= 15 or len(values) > MOST / 2:
-        low, high = np.quantile(values, [tail, 1 - tail])
-        return float(low), float(high)
+        beyond = max(round(len(values) * tail) - 1, 0)
+        return float(values[beyond]), median, float(values[-1 - beyond])
     half = z_value(level) * values.std(ddof=1)
-    return float(values.mean() - half), float(values.mean() + half)
+    return float(values.mean() - half), median, float(values.mean() + half)
 
 
 def adjusted(values: Array, level: float, stretch: float, shift: float) -> tuple[float, float]:
-    """The outer limits of the draws under each leaning, stretched about their median and moved down by `shift`."""
-    lows, highs = zip(*(limits(leaning, level) for leaning in values), strict=True)
-    low, high = min(lows), max(highs)
-    centre = np.nan if np.isnan(low) else float(np.median(values[np.isfinite(values)]))
-    return centre - shift + (low - centre) * stretch, centre - shift + (high - centre) * stretch
+    """The outer limits of the draws under each leaning, stretched about their middle and moved down by `shift`."""
+    lows, medians, highs = zip(*(limits(leaning, level) for leaning in values), strict=True)
+    centre = sum(medians) / len(medians)
+    return centre - shift + (min(lows) - centre) * stretch, centre - shift + (max(highs) - centre) * stretch
 
 
 def bias_shift(bias: float, classes: int) -> float:

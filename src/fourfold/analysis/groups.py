@@ -206,6 +206,8 @@ def _differing(
             rest = (all_hits - hits) / (all_rows - n)
             facts = {"metric": name, "by": list(columns), "group": list(key), "value": value, "rest": rest}
             p = binomial.fisher(hits, n, all_hits - hits, all_rows - n)
+            if abs(value - rest) < min(0.01, 0.2 * min(rest, 1 - rest)):
+                p = 1.0  # enough rows make any gap significant, but this one is too small to act on
             tests.append(
                 (max(p, like_for_like[key]) if name == "accuracy" else p, sign * (value - rest) > 0, facts)
             )

@@ -167,7 +167,7 @@ def _drawn(
         query, np.bincount(rows.truth, rows.mass.rows)
     )
     changes = changes.mean() + (changes - changes.mean()) * stretch
-    low, high = draws.limits(changes, level)
+    low, _, high = draws.limits(changes, level)
     beyond = min((changes <= 0).sum(), (changes >= 0).sum())
     p = 2 * beyond / len(changes)
     if (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from itertools import pairwise
 from numbers import Integral
@@ -31,14 +32,17 @@ def split(
     """The entries of each group, in the order of the groups' values; and each column's bins, if it has any."""
     bins = int(bins) if isinstance(bins, Integral) else bins
     levels = [_levels(column, rows, text, bins) for column in columns]
-    combinations, group = np.unique([codes for _, codes in levels], axis=1, return_inverse=True)
+    group = np.zeros(len(rows), np.int64)
+    for names, codes in levels:
+        _, first, group = np.unique(group * len(names) + codes, return_index=True, return_inverse=True)
+    combinations = np.array([codes[first] for _, codes in levels])
     if combinations.shape[1] > limits.GROUPS:
         raise InputError(
             f"by= makes {combinations.shape[1]:,} groups, more than the limit of {limits.GROUPS:,}. "
             "For an id such as a patient's, use cluster=."
         )
-    order = np.argsort(group.ravel(), kind="stable")
-    entries = np.split(order, np.flatnonzero(np.diff(group.ravel()[order])) + 1)
+    order = np.argsort(group, kind="stable")
+    entries = np.split(order, np.flatnonzero(np.diff(group[order])) + 1)
     keys = zip(
         *([names[code] for code in codes] for (names, _), codes in zip(levels, combinations, strict=True)),
         strict=True,
@@ -49,13 +53,21 @@ def split(
 
 def _levels(column: Coded, rows: Array, text: bool, bins: Any) -> tuple[list[Any], Array]:
     """The names of a column's groups in order, and each entry's place among them."""
-    measured = (
-        column.values.dtype.kind in "if"
-        and len(column.values) > 1000
+    if (
+        len(column.values) > 1000
         and not (isinstance(bins, int) and bins == 0)
-    )
-    if measured:
-        return _binned(np.append(column.values.astype(float), np.nan)[column.codes], rows, bins)
+        and (text or column.values.dtype.kind in "if")
+    ):
+        measured = None
+        with contextlib.suppress(TypeError, ValueError):  # else the values are looked at one by one
+            plain = (
+                np.where(column.values == "", "nan", column.values)
+                if column.values.dtype == object
+                else column.values
+            )
+            measured = np.append(plain.astype(float), np.nan)
+        if measured is not None:
+            return _binned(measured[column.codes], rows, bins)
     (values,) = clean_values([column], text)
     used = [values[code] for code in np.unique(column.codes).tolist()]
     found = [value for value in dict.fromkeys(used) if value is not None]

@@ -85,7 +85,8 @@ def layout(side: str, given: Any, has_data: bool, options: Options) -> Layout:
                 f"A sparse {side} must hold 0 and 1 only. For scores, pass a dense array as score=."
             )
         names = _bare_names(matrix.shape[1], options)
-        return Layout(side, [], [SparseRows(matrix.astype(np.int8), names)])
+        ones = type(matrix)((np.ones(matrix.nnz, np.int8), matrix.indices, matrix.indptr), matrix.shape)
+        return Layout(side, [], [SparseRows(ones, names)])
     if isinstance(given, Iterable) and not hasattr(given, "__len__"):
         given = list(given)
     if isinstance(given, list | tuple) and side != "score":
@@ -219,15 +220,25 @@ def _decide(column: Column, role: str, cut: float | None, place: Place) -> Array
 
 def _from_sets(column: Column, text: bool) -> Marks:
     if isinstance(column, SetRows):
-        rows = column.rows
-    else:
-        rows = (
-            column.decode()
-            if isinstance(column, Coded)
-            else column.to_pylist()
-            if hasattr(column, "to_pylist")
-            else column
-        )
+        return _from_rows(column.rows, text)
+    if getattr(getattr(column, "type", None), "num_fields", 0):  # an Arrow column of lists
+        return _from_rows(column.to_pylist(), text)
+    if isinstance(column, list | np.ndarray) and not all(
+        row is None or isinstance(row, str) for row in column
+    ):
+        return _from_rows(column, text)
+    # Each distinct text is split once, and its labels are then repeated for the rows that have it.
+    coded = encode(column)
+    used, codes = np.unique(coded.codes, return_inverse=True)
+    once = _from_rows(Coded(coded.values, used).decode(), text)
+    sizes = np.bincount(once.row, minlength=len(used))
+    row = np.repeat(np.arange(len(codes)), sizes[codes])
+    within = np.arange(len(row)) - (sizes[codes].cumsum() - sizes[codes])[row]
+    label = once.label[(sizes.cumsum() - sizes)[codes][row] + within]
+    return Marks(once.labels, row, label, absent=np.flatnonzero(np.isin(codes, once.absent)))
+
+
+def _from_rows(rows: Any, text: bool) -> Marks:
     spelt = any(isinstance(row, str) for row in rows)
     sets = [row if type(row) in (set, list, tuple) else _as_set(row, text) for row in rows]
     absent = np.array([at for at, row in enumerate(sets) if row is None], np.int64)
