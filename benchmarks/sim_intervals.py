@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterator
+from multiprocessing import Pool
 from typing import Any
 
 import numpy as np
@@ -118,10 +119,13 @@ def designs(runs: int) -> Iterator[list[str]]:
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 2000
     metrics = ["accuracy", "recall", "f1", "macro_f1", "macro_precision", "balanced_accuracy", "mcc", "kappa"]
-    rows = (
-        [name, f"{n:,}", *(f"{100 * x:.1f}" for x in coverage(cells, n, fixed, metrics, runs))]
-        for name, cells, n, fixed in grid()
-    )
+    cases = list(grid())
+    with Pool() as pool:
+        covered = pool.starmap(coverage, [(*case[1:], metrics, runs) for case in cases], chunksize=1)
+    rows = [
+        [name, f"{n:,}", *(f"{100 * x:.1f}" for x in found)]
+        for (name, _, n, _), found in zip(cases, covered, strict=True)
+    ]
     publish(
         "intervals.md",
         "coverage",

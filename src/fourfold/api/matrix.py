@@ -349,7 +349,8 @@ def confusion_matrix(
     sheet     of a workbook.
     lang      "en" or "zh-TW", for what the result shows.
     """
-    if not options and lang is None and (plain := count_plain(truth, pred)):
+    simple = lang is None and (not options or options.keys() == {"positive"})
+    if simple and (plain := count_plain(truth, pred, options.get("positive"))):
         return held(plain)
     if isinstance(truth, str | PathLike) and pred is None and options.get("data") is None:
         raise InputError("To read a file, pass it as data=.")

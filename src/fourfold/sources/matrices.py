@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from ..counts import Array, Counts, Mass, Note, cluster_cells, collapse
 from ..errors import InputError, quote
 from ..labels import clean, spelling
 from .classes import Classes, Options, classify, clean_values
-from .columns import Coded
+from .columns import Coded, as_column
 from .opening import Bound
 from .pairs import count_pairs, occupied
 from .table import Arrays, fold
@@ -91,8 +92,37 @@ def _refuse_counted(bound: Bound, total: Tally) -> None:
         )
 
 
-def count_plain(truth: Any, pred: Any) -> Counts | None:
-    """The counts of two integer arrays that no option touches, without the general path's overhead."""
+def count_plain(truth: Any, pred: Any, positive: Any = None) -> Counts | None:
+    """The counts of two columns of small integers, without the general path's overhead; else None."""
+    if type(truth) is not np.ndarray or type(pred) is not np.ndarray:
+        truth, pred = _bare_arrays(truth, pred)
+    counts = _count_arrays(truth, pred)
+    if counts is None or positive is None:
+        return counts
+    known = isinstance(positive, int) and positive in counts.labels
+    return replace(counts, positive=counts.labels[counts.labels.index(positive)]) if known else None
+
+
+def _bare_arrays(truth: Any, pred: Any) -> tuple[Any, Any]:
+    """Two lists of bytes' worth of integers, or a Series of numbers beside its like or an array, as arrays."""
+    if (
+        type(truth) is list
+        and type(pred) is list
+        and truth
+        and pred
+        and type(truth[0]) is type(pred[0]) is int
+    ):
+        return as_column(truth, "truth"), as_column(pred, "pred")
+    series = [
+        type(x).__name__ == "Series" and isinstance(getattr(x, "dtype", None), np.dtype)
+        for x in (truth, pred)
+    ]
+    if all(series) and not truth.index.equals(pred.index):
+        return truth, pred
+    return truth.values if series[0] else truth, pred.values if series[1] else pred
+
+
+def _count_arrays(truth: Any, pred: Any) -> Counts | None:
     table = count_pairs(truth, pred)
     if table is None:
         return None
