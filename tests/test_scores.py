@@ -204,3 +204,8 @@ def test_scored_shards_add_up_whichever_classes_and_groups_each_has(rows):
 def test_an_ignored_row_is_never_shown():
     options = {"names": {2: "pad"}, "ignore": "pad", "positive": 1, "show": {"note": ["a", "b", "secret"]}}
     assert "secret" not in ff.evaluate([0, 1, 2], score=[0.1, 0.9, 0.1], **options).to_html()
+
+
+def test_a_look_alike_of_the_positive_class_is_not_merged_into_the_rest():
+    with pytest.raises(ff.InputError, match="'Spam' looks like"):
+        ff.curves(["spam", "Spam", "ham"], [0.9, 0.8, 0.1], positive="spam")

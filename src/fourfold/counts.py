@@ -248,3 +248,10 @@ def check_total(rows: Array) -> None:
     """Refuse totals that float64, in which cells are summed, would no longer hold exactly."""
     if rows.sum(dtype=float) >= limits.TOTAL_COUNT:
         raise InputError(f"The counts add up to more than the limit of {limits.TOTAL_COUNT:,} rows.")
+
+
+def require_rows(counts: Counts) -> None:
+    if not counts.rows:
+        gone = sum(counts.left_out.values())
+        why = f" All {gone:,} were left out: check ignore=, missing= and the truth column." if gone else ""
+        raise InputError(f"There are no rows to evaluate.{why}")

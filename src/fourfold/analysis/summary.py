@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..counts import Counts, Note
-from ..errors import InputError
+from ..counts import Counts, Note, require_rows
 from ..metrics.catalogue import AVERAGES, Query, find
 from ..metrics.score_names import ScoreQuery
 from . import groups as grouping
@@ -50,13 +49,6 @@ class Summary(NamedTuple):
     @property
     def majority(self) -> int:
         return int(self.support.argmax())
-
-
-def require_rows(counts: Counts) -> None:
-    if not counts.rows:
-        gone = sum(counts.left_out.values())
-        why = f" All {gone:,} were left out: check ignore=, missing= and the truth column." if gone else ""
-        raise InputError(f"There are no rows to evaluate.{why}")
 
 
 def summarise(

@@ -15,8 +15,7 @@ from ..analysis.binomial import check_level
 from ..analysis.findings import look_alikes
 from ..analysis.multilabel import label_counts
 from ..analysis.paired import Contest
-from ..analysis.summary import require_rows
-from ..counts import Note
+from ..counts import Note, require_rows
 from ..errors import InputError, listing, one_of, quote
 from ..metrics.catalogue import Query, find
 from ..metrics.score_names import ScoreQuery, find_scored

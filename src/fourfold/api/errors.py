@@ -7,8 +7,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ..analysis.confusions import Confusions, confusions
-from ..analysis.summary import require_rows
-from ..counts import Counts
+from ..counts import Counts, require_rows
 from ..errors import InputError, quote
 from ..labels import Label
 from ..render.compose.errors import errors_document, rows_document

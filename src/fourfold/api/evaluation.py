@@ -10,8 +10,7 @@ import numpy as np
 from .. import limits
 from ..analysis.groups import Split
 from ..analysis.prevalence import reweight
-from ..analysis.summary import require_rows
-from ..counts import Counts
+from ..counts import Counts, require_rows
 from ..errors import InputError
 from ..labels import Label
 from ..scores import Scores

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
-from ..analysis.summary import require_rows
+from ..counts import require_rows
 from ..labels import Label
 from ..metrics.catalogue import find
 from ..render.compose.explanation import explanation_document

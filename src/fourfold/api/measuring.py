@@ -10,7 +10,7 @@ from ..analysis.intervals import UNDEFINED, Estimate, Estimator
 from ..analysis.multilabel import MultilabelEstimator, find_multilabel
 from ..analysis.requirements import Measured
 from ..analysis.scoring import ScoreEstimator
-from ..analysis.summary import require_rows
+from ..counts import require_rows
 from ..labels import Label
 from ..metrics.catalogue import Query, find
 from ..metrics.compute import class_index

@@ -11,8 +11,8 @@ from ..analysis.binomial import check_level
 from ..analysis.curves import ScoreSummary, summarise_scores
 from ..analysis.groups import Split, add_splits
 from ..analysis.intervals import METHODS, Estimate, Estimator
-from ..analysis.summary import Summary, require_rows, summarise
-from ..counts import Counts, Note
+from ..analysis.summary import Summary, summarise
+from ..counts import Counts, Note, require_rows
 from ..errors import InputError, listing, one_of
 from ..metrics.catalogue import find
 from ..metrics.compute import class_index

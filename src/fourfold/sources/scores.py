@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .. import labels as rules
-from ..counts import Note, arrange
+from ..counts import Note, arrange, require_rows
 from ..errors import InputError, listing, quote
 from ..labels import Label
 from ..scores import Scores
@@ -69,7 +69,7 @@ def count_scored(
     sides, further = (["truth", "pred"], [*extra]) if given else (["truth"], [*extra, DECISION])
     joint = count_joint(scored, sides, options, further)
     if not joint.mass.rows.sum():
-        raise InputError("There are no rows to evaluate.")
+        require_rows(joint.counts(-1))
     (scores,) = table.parts
     classes = joint.classes
     true = [classes.labels[at] for at in np.unique(classes.sides[0]).tolist()]
@@ -120,6 +120,11 @@ def _two_classes(classes: Classes, true: Sequence[Label], keep: bool) -> tuple[C
             positive,
             positive,
         ]
+    if alike := [label for label in others if rules.look(label) == rules.look(positive)]:
+        raise InputError(  # merged into the rest, it could no longer be seen or raise its finding
+            f"{listing(alike)} looks like the positive class {quote(positive)}, but would count as negative. "
+            "Spell them alike, or rename it if it is another class."
+        )
     rest = rules.rest_of(classes.names.get(positive, positive))
     merged = _relabel(classes, (rest, positive), [int(label == positive) for label in classes.labels])
     return merged._replace(positive=positive, ordered=False), [rest, positive]

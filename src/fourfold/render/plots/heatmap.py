@@ -10,8 +10,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from ...analysis.confusions import cell_amounts, cluster_order, most_confused
-from ...analysis.summary import require_rows
-from ...counts import Array, Counts
+from ...counts import Array, Counts, require_rows
 from ...errors import one_of
 from ...metrics.cells import Cells
 from ...metrics.compute import shares
