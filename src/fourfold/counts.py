@@ -141,6 +141,11 @@ class Counts:
         return int(self.mass.rows.sum())
 
     @property
+    def class_rows(self) -> Array:
+        """The rows of each true class, whatever they weigh."""
+        return np.bincount(self.truth, self.mass.rows, self.k)
+
+    @property
     def unanswered(self) -> int:
         """Rows with no prediction."""
         return int(self.mass.rows[self.pred == self.k].sum())

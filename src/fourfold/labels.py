@@ -104,6 +104,12 @@ def binary_pair(labels: Collection[Label]) -> tuple[Label, Label] | None:
     return (-1, 1) if found <= {-1, 1} else None
 
 
+def unlike_kinds(first: Collection[Label], second: Collection[Label]) -> bool:
+    """Whether one side is all numbers and the other all text."""
+    ours, theirs = ({isinstance(label, str) for label in side} for side in (first, second))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
 def refuse_mixed(sides: Mapping[str, Collection[Label]]) -> None:
     """Refuse numbers against text, where 1 and '1' would pass for a model that is always wrong."""
     text = {role: [label for label in found if isinstance(label, str)] for role, found in sides.items()}

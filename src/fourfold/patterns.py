@@ -9,7 +9,7 @@ import numpy as np
 
 from .counts import Array, Mass, Note, arrange
 from .errors import InputError
-from .labels import Label, refuse_mixed
+from .labels import Label, positions, refuse_mixed
 
 OUTCOMES = ("FN", "FP", "TP", "UN")
 """What can happen to a label on a row, besides being rightly absent."""
@@ -64,7 +64,7 @@ def add_patterns(parts: Sequence[Patterns], declared: Sequence[Label] = ()) -> P
     found = {label for part in parts for label in part.labels}
     refuse_mixed({"the labels": found})
     labels = tuple(label for label in arrange(found, declared) if label in found or label in declared)
-    place = {label: index for index, label in enumerate(labels)}
+    place = positions(labels)
     starts = np.cumsum([0, *(len(part.mass.rows) for part in parts)])
     marks = [
         part.mark

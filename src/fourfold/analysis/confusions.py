@@ -71,7 +71,7 @@ def confusions(counts: Counts, top: int) -> Confusions:
     support, missed = (x[classes].astype(counts.amount.dtype) for x in (cells.support, cells.margins.FN))
     recall = cells.margins.TP[classes] / support
     # Ranked by the most that the recall could be, so that a class of two rows does not lead by bad luck.
-    at_best = binomial.wilson(recall, np.bincount(counts.truth, counts.mass.rows)[classes], 0.8)[1]
+    at_best = binomial.wilson(recall, counts.class_rows[classes], 0.8)[1]
     chosen = np.argsort(at_best, kind="stable")[:top]
     rows = zip(
         *(column[chosen].tolist() for column in (classes, support, missed, recall, pred[first])), strict=True

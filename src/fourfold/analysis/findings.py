@@ -200,7 +200,7 @@ def _weak_classes(estimator: Estimator, accuracy: float) -> Iterator[Note]:
 
 
 def _small_sample(counts: Counts, cells: Cells, clusters: float | None) -> Iterator[Note]:
-    rows = np.bincount(counts.truth, counts.mass.rows, counts.k)
+    rows = counts.class_rows
     if len(few := cells.classes[rows[cells.classes] < FEW_ROWS]):
         yield Note("few_rows", {**_some(counts, few, -rows), "least": FEW_ROWS, "rows": int(rows[few].min())})
     if clusters is not None and round(clusters) < FEW_ROWS:

@@ -18,7 +18,7 @@ from . import binomial
 from .draws import share_of_draws
 from .intervals import Estimate, Estimator
 from .scoring import ScoreEstimator
-from .shares import Share
+from .shares import RECALL
 
 FEW_ROWS = 30
 _FEW_TRIALS = 10
@@ -77,9 +77,8 @@ def add_splits(splits: Sequence[Split], whole: Counts) -> Split:
             "These reports put their groups into different bins. Give each the same bins=[edges]."
         )
     keys = list(dict.fromkeys(key for split in splits for key in split.parts))
-    if len(keys) > len(
-        splits[0].parts
-    ):  # else they are in the first one's order, which may be the user's own
+    # With no new group they keep the first one's order, which may be the user's own.
+    if len(keys) > len(splits[0].parts):
         keys.sort(
             key=lambda key: [_place(value, bins) for value, bins in zip(key, splits[0].bins, strict=True)]
         )
@@ -114,24 +113,21 @@ def summarise(
     queries = {query.name: query for query in (*map(find, names), *extra)}
     most = share_of_draws(len(split.parts))
     estimators = {key: Estimator(part.like(whole), level, method, most) for key, part in split.parts.items()}
-    groups = [
-        Group(key, e.counts.rows, dict(zip(queries, e.estimates(list(queries.values())), strict=True)))
-        for key, e in estimators.items()
-    ]
     scored = scored if split.scores else ()
-    for at, group in enumerate(groups):
+    groups = []
+    for key, estimator in estimators.items():
+        metrics = dict(zip(queries, estimator.estimates(list(queries.values())), strict=True))
         if split.scores:
-            scorer = ScoreEstimator(split.scores[group.key], estimators[group.key].counts, level)
-            groups[at] = group._replace(
-                metrics={**group.metrics, **{x.name: scorer.estimate(x) for x in scored}}
-            )
+            scorer = ScoreEstimator(split.scores[key], estimator.counts, level)
+            metrics |= {query.name: scorer.estimate(query) for query in scored}
+        groups.append(Group(key, estimator.counts.rows, metrics))
+    judged = {group.key: estimators[group.key] for group in groups if not group.too_few}
     trials = {
-        name: _trials(find(name), {group.key: estimators[group.key] for group in groups if not group.too_few})
+        name: _trials(find(name), judged)
         for name in (("selection_rate", "recall", "fpr", "accuracy") if binary else ("accuracy",))
     }
     gaps = {name: _gap(shares, level) for name, shares in trials.items() if len(shares) > 1}
     # Selection rate and accuracy move with a group's mix of classes, which is not the model's doing.
-    judged = {group.key: estimators[group.key] for group in groups if not group.too_few}
     tested = {
         name: trials[name] for name in ("recall", "fpr") if binary and (name == "recall" or whole.k == 2)
     }
@@ -154,10 +150,9 @@ def _trials(query: Query, estimators: Mapping[Any, Estimator]) -> dict[Any, tupl
 
 def _within_classes(estimators: Mapping[Any, Estimator]) -> dict[Any, float]:
     """For each group, Mantel and Haenszel's (1959) p-value for being right as often as the rest, class by class."""
-    recall = Share(find("recall"), ("TP",), ("FN",))
 
     def counted(estimator: Estimator) -> Array:
-        share, n = np.nan_to_num(estimator.trials(recall))
+        share, n = np.nan_to_num(estimator.trials(RECALL))
         return np.array([share * n, n])
 
     all_hits, all_rows = sum(map(counted, estimators.values()), np.zeros((2, 1)))

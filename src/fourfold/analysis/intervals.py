@@ -16,7 +16,7 @@ from ..metrics.compute import class_index, evaluate, per_class
 from ..metrics.core import CORE
 from ..metrics.formula import divide
 from . import binomial, draws
-from .shares import Share, as_share
+from .shares import RECALL, Share, as_share
 
 METHODS = ("auto", "wilson", "exact", "draws")
 
@@ -89,7 +89,7 @@ class Estimator:
     @cached_property
     def independent_rows(self) -> float:
         """What all the rows are worth as independent ones, as far as accuracy can tell."""
-        return float(self.trials(Share(find("recall"), ("TP",), ("FN",)), pooled=True)[1])
+        return float(self.trials(RECALL, pooled=True)[1])
 
     @property
     def effective_clusters(self) -> float | None:
@@ -220,11 +220,11 @@ class Estimator:
         self, queries: Sequence[Query], places: Sequence[int | None], values: Sequence[float]
     ) -> Iterator[tuple[float, float]]:
         """The limits of each query's draws. The same draws with no prior measure its bias."""
-        rows = np.bincount(self.counts.truth, self.counts.mass.rows)
+        rows = self.counts.class_rows
         sizes = rows[rows > 0]
         many = len(sizes) > 2
         balanced = np.ptp(sizes) == 0  # only a test set built class by class has equal sizes
-        truth, pred, prior = draws.prior_cells(np.pad(rows, (0, self.counts.k - len(rows))))
+        truth, pred, prior = draws.prior_cells(rows)
 
         def measure(cells: Cells) -> list[Array]:
             return [evaluate(query, cells, place) for query, place in zip(queries, places, strict=True)]
@@ -258,7 +258,7 @@ def as_accuracy(query: Query, cells: Cells) -> Share | None:
         # These differ from accuracy only by answers that are missing, or of a class that is never true.
         pooled = cells.margins.take(cells.classes).pooled()
         same = bool(np.isclose(pooled.FP, pooled.FN, 1e-12, 0))
-    return Share(find("recall"), ("TP",), ("FN",)) if same else None
+    return RECALL if same else None
 
 
 def bounded(query: Query, value: float, low: float, high: float) -> Estimate:

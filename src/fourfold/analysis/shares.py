@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..counts import Array
-from ..metrics.catalogue import Query
+from ..metrics.catalogue import Query, find
 from ..metrics.cells import Margins
 from ..metrics.compute import per_class
 
@@ -43,6 +43,10 @@ class Share(NamedTuple):
         """Whether every model is judged on the same rows, and the metric is the plain share of them."""
         same_rows = self.within_class or len(self.hits) + len(self.misses) == len(Margins._fields)
         return same_rows and bool(np.allclose(self.metric_at(np.array([0.2, 0.7])), [0.2, 0.7]))
+
+
+RECALL = Share(find("recall"), ("TP",), ("FN",))
+"""Pooled over the classes, this share is accuracy."""
 
 
 def as_share(query: Query) -> Share | None:

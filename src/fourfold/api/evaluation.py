@@ -134,10 +134,9 @@ def further_columns(option: str, given: Any, data: Any) -> dict[str, Any]:
     columns = dict(enumerate(given)) if several else named_columns(given) or {0: given}
     default = "group" if option == "by" else "value"
     names = [
-        str(getattr(column, "name", None) or (key if isinstance(key, str) else default))
+        key if isinstance(key, str) else str(getattr(column, "name", None) or default)
         for key, column in columns.items()
     ]
-    names = [key if isinstance(key, str) else name for key, name in zip(columns, names, strict=True)]
     if len(set(names)) < len(names):
         names = [f"{name} {at + 1}" for at, name in enumerate(names)]
     return dict(zip(names, columns.values(), strict=True))

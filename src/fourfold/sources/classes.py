@@ -194,8 +194,7 @@ def declare(given: Any, present: set[Label], names: Any = None) -> list[Label]:
     labels = [spelt(value, present, numeric) for value in by_name(as_list(given), present, names)]
     if len(set(labels)) < len(labels):
         raise InputError(f"labels= names a class twice: {listing(labels)}. List each once.")
-    kinds = [{isinstance(label, str) for label in side} for side in (labels, present)]
-    if present and labels and kinds[0].isdisjoint(kinds[1]):
+    if rules.unlike_kinds(labels, present):
         raise InputError(
             f"labels= has {listing(labels)}, but the data has {listing(rules.sort(present))}. "
             "labels= sets the order of the data's own labels; to rename them, use names={label: name}."
@@ -235,7 +234,7 @@ def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
         spelt(key, known, numeric): str(name) for key, name in given.items() if rules.clean(name) is not None
     }
     # A batch may lack every named class; keys of another kind than the labels, though, are a slip.
-    if names and known and {isinstance(x, str) for x in names}.isdisjoint(isinstance(x, str) for x in known):
+    if rules.unlike_kinds(names, known):
         raise InputError(
             f"names= maps {listing(names)}, but the labels are {listing(labels)}. Map label to name."
         )

@@ -38,8 +38,7 @@ def sample(
     """
     k, place = (
         counts.k,
-        {spelling(x): at for at, x in enumerate(counts.labels)}
-        | {x: at for at, x in enumerate(counts.labels)},
+        {spelling(x): at for at, x in enumerate(counts.labels)} | dict(counts.positions),
     )
     other = place[decided[0]] if len(decided) == 2 else -1  # classes merged into 'not X'
     need = {truth * (k + 1) + pred: size for (truth, pred), size in wanted.items()}

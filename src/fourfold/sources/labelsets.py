@@ -132,14 +132,13 @@ def _from_sparse(truth: SparseRows, pred: SparseRows, cluster: Array | None) -> 
 
 
 def _patterns(truth: Marks, pred: Marks, mass: Mass, cluster: Array | None, options: Options) -> Patterns:
-    kinds = [{isinstance(label, str) for label in side.labels} for side in (truth, pred)]
-    if all(kinds) and kinds[0].isdisjoint(kinds[1]):
+    if rules.unlike_kinds(truth.labels, pred.labels):
         raise InputError(
             f"Numbers never equal text: truth has {listing(truth.labels)} and pred has {listing(pred.labels)}. "
             "Use the same labels in both; name an array's columns with labels=."
         )
     labels = list(dict.fromkeys([*truth.labels, *pred.labels]))
-    index, size = {label: at for at, label in enumerate(labels)}, max(len(labels), 1)
+    index, size = rules.positions(labels), max(len(labels), 1)
     gone = {
         "no_truth": np.union1d(truth.absent, truth.blank[0]),
         "no_prediction": np.union1d(pred.absent, pred.blank[0]),

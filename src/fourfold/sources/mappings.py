@@ -85,7 +85,7 @@ def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> 
         )
     targets = [label if parent is None else parent for label, parent in zip(counts.labels, own, strict=True)]
     labels = arrange(targets, list(dict.fromkeys(targets)) if counts.ordered else ())
-    place = {label: index for index, label in enumerate(labels)}
+    place = rules.positions(labels)
     kept = {
         label: counts.names[label]
         for label, parent in zip(counts.labels, own, strict=True)

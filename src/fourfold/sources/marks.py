@@ -247,7 +247,7 @@ def _from_rows(rows: Any, text: bool) -> Marks:
     if fractions := [value for value in values if isinstance(value, float)]:
         raise InputError(f"The label sets hold fractions ({listing(fractions[:3])}). Pass scores as score=.")
     labels = [value for value in dict.fromkeys(values) if value is not None]
-    index = {label: at for at, label in enumerate(labels)}
+    index = rules.positions(labels)
     label = np.array([index.get(value, -1) for value in values])[coded.codes]
     row = np.repeat(np.arange(len(sets)), [0 if row is None else len(row) for row in sets])
     return Marks(labels, row[label >= 0], label[label >= 0], absent=absent)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..counts import Note
 from ..errors import InputError, quote
+from ..labels import positions
 from .casting import is_named_as_truth, label_column, own_column
 from .classes import clean_values
 from .guessing import is_role, not_found
@@ -72,7 +73,7 @@ def line_up(tables: Sequence[Table], truth: Any, answer: Any, id: Any) -> Lineup
 def refuse_other_truths(joint: Joint, roles: Sequence[str]) -> None:
     """Files that disagree on a row's truth are not about the same rows."""
     labels = joint.classes.labels
-    place = {label: index for index, label in enumerate(labels)}
+    place = positions(labels)
     for role in roles:
         key = joint.extra[role]
         (values,) = clean_values([key], joint.text)
