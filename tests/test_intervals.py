@@ -120,3 +120,11 @@ def test_two_share_methods_match_scipy_and_statsmodels(cells):
 def test_holm_matches_statsmodels():
     p_values = [0.04, 0.001, 0.03, 0.03, 0.9, 0.011]
     assert binomial.holm(p_values) == approx(multipletests(p_values, method="holm")[1])
+
+
+def test_light_rows_still_count_beside_far_heavier_ones():
+    found = ff.confusion_matrix(
+        [0, 0, 1, 1, 2, 2, 1], [0, 1, 1, 0, 2, 2, 2], weight=[1e9, 1e9, 1, 1, 1, 1, 1]
+    )
+    low, high = found.interval("mcc", 0)
+    assert low < found.metric("mcc", 0) < high

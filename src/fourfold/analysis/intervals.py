@@ -175,22 +175,17 @@ class Estimator:
         assert self.counts.mass.squares is not None
         return Cells(self.counts.k, self.counts.truth, self.counts.pred, self.counts.mass.squares).margins
 
-    @cached_property
-    def _rows(self) -> Margins:
-        return Cells(self.counts.k, self.counts.truth, self.counts.pred, self.counts.mass.rows).margins
-
     def _against_rest(self, index: int) -> Counts:
-        """From the margins where those are enough, so that the cost does not grow with the other classes."""
-        if self.counts.clusters is not None:
+        """From the margins, so that the cost does not grow with the other classes.
+
+        Not under weights: TN is a difference there, and beside far heavier rows it can round to nothing.
+        """
+        if self.counts.weighted or self.counts.clusters is not None:
             return self.counts.against_rest(index)
-        parts = [self._rows, *([self.cells.margins, self._squares] if self.counts.weighted else [])]
-        rows, *weights = (
-            np.array([x.TN, x.FP, x.UN, x.FN, x.TP]) for x in (part.take(index) for part in parts)
-        )
-        used = rows > 0
-        truth, pred = np.array([[0, 0, 0, 1, 1], [0, 1, 2, 0, 1]])[:, used]
-        mass = Mass(rows.astype(np.int64), *weights).take(used)
-        return Counts((0, 1), truth, pred, mass, fixed_mix=self.counts.fixed_mix)
+        own = self.cells.margins.take(index)
+        rows = np.array([own.TN, own.FP, own.UN, own.FN, own.TP], np.int64)
+        truth, pred = np.array([[0, 0, 0, 1, 1], [0, 1, 2, 0, 1]])[:, rows > 0]
+        return Counts((0, 1), truth, pred, Mass(rows[rows > 0]))
 
     @cached_property
     def _units(self) -> draws.Units | None:
