@@ -120,7 +120,7 @@ def compare(
         result = replace(result, in_order=keeps_order(source.bound))
     main = result.parts[0]
     if shown:
-        from ..read.changed_rows import changed_items, changed_rows
+        from ..read.second_pass.changes import changed_items, changed_rows
 
         moves = partial(Scope.of(comparable(main.metric), sides.counts).moves, k=len(sides.meta.labels))
         rows = (changed_rows if model is None else changed_items)(source, list(shown), main.pairs, moves)

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from ..analysis.evidence import Evidence
     from ..analysis.slices.summary import SliceSummary
-    from ..read.changed_rows import ChangedRows
+    from ..read.second_pass.changes import ChangedRows
     from .slices import Slices
 
 

@@ -10,8 +10,8 @@ from ..analysis.prevalence import reweight
 from ..core.counts import Counts, require_rows
 from ..core.errors import InputError
 from ..metrics.catalogue import find
-from ..read.example_rows import Samples, sample
-from ..read.row_classes import CountedRows
+from ..read.second_pass.examples import Samples, sample
+from ..read.second_pass.rows import CountedRows
 from ..stats.levels import check_level
 from .matrix import ConfusionMatrix, confusion_matrix
 from .options import Shared, further_columns, group_columns

@@ -12,9 +12,9 @@ from ..core.labels import Label
 from ..core.mass import Array
 from ..core.meta import Meta
 from ..metrics.compute import positive_index
-from ..read.example_rows import Confidence, listed
 from ..read.opening import Bound
-from ..read.score_columns import score_roles
+from ..read.scores.columns import score_roles
+from ..read.second_pass.examples import Confidence, listed
 from ..render.document import Document, Text
 from ..render.locale import Locale
 from ..render.sections.errors import rows_document

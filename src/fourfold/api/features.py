@@ -13,7 +13,7 @@ from ..read.memory.columns import library
 from ..read.memory.frames import Frame, as_frame
 from ..read.opening import is_file
 from ..read.options import as_list
-from ..read.row_classes import CountedRows
+from ..read.second_pass.rows import CountedRows
 from ..read.table import refuse_reordered
 
 DEPTH, TOP = 2, 5

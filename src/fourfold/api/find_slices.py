@@ -10,7 +10,7 @@ from ..core.errors import InputError, quote, whole_number
 from ..core.keys import TRUTH, Key
 from ..metrics.catalogue import find
 from ..read.counting import count_rows
-from ..read.row_classes import CountedRows
+from ..read.second_pass.rows import CountedRows
 from ..stats.levels import check_level
 from .features import DEPTH, TOP, Features
 from .matrix import ConfusionMatrix

@@ -231,7 +231,7 @@ class MatrixMethods(Result):
         A report keeps its groups, and the scores of classes that are not merged with others.
         """
         from ..read.counting import absolute
-        from ..read.mappings import merge_classes
+        from ..read.labels.mappings import merge_classes
 
         merged = merge_classes(self.counts, parents, encoding)
         return self.with_counts(merged.with_meta(paths=self.meta.paths | absolute(parents)))

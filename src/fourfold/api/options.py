@@ -67,7 +67,7 @@ def class_options(options: Shared) -> Options:
     }
     if not files:
         return Options(**chosen)
-    from ..read.mappings import read_mapping
+    from ..read.labels.mappings import read_mapping
 
     chosen |= {name: read_mapping(path, options.get("encoding")) for name, path in files.items()}
     return Options(**chosen, paths=absolute(*files.values()))

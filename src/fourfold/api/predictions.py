@@ -14,9 +14,9 @@ from ..core.periods import TIME
 from ..read.counting import count_rows
 from ..read.key_reader import KeyReader
 from ..read.opening import GUESS_IF_PRESENT
-from ..read.row_classes import CountedRows
-from ..read.score_columns import ScoreColumns, score_roles
-from ..read.score_counting import count_scored
+from ..read.scores.columns import ScoreColumns, score_roles
+from ..read.scores.counting import count_scored
+from ..read.second_pass.rows import CountedRows
 from .options import Shared, or_guess, prepare
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from ..core.errors import InputError
 from ..core.keys import TRUTH
 from ..read.key_reader import KeyReader
 from ..read.memory.plain_counts import count_plain_scored
-from ..read.score_columns import ScoreColumns, score_roles
-from ..read.score_counting import count_scored
+from ..read.scores.columns import ScoreColumns, score_roles
+from ..read.scores.counting import count_scored
 from ..stats.levels import check_level
 from .curves import Curves
 from .matrix import ConfusionMatrix

@@ -18,7 +18,7 @@ from ..read.long_table import MODEL, model_order, side_by_side
 from ..read.options import as_list
 from ..read.roles.class_columns import named_columns
 from ..read.roles.model_files import line_up
-from ..read.row_classes import CountedRows
+from ..read.second_pass.rows import CountedRows
 from .options import Shared, further_columns, open_each, or_guess, prepare
 
 

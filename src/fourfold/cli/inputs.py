@@ -228,7 +228,7 @@ def relabelled(loaded: Any, options: "Shared") -> Any:
     """A saved result under the order, names and positive class that were asked for."""
     from ..api.options import class_options
     from ..core.counts import Counts
-    from ..read.classes import restyle
+    from ..read.labels.classes import restyle
 
     chosen = class_options(options)
     if all(x is None for x in (chosen.labels, chosen.names, chosen.positive, chosen.background)):

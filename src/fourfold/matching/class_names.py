@@ -10,7 +10,7 @@ from typing import Any
 from ..core.errors import InputError, quote
 from ..core.labels import Label, spelling
 from ..read.files.streams import Source
-from ..read.mappings import read_mapping
+from ..read.labels.mappings import read_mapping
 
 
 def class_names(given: Any, encoding: str | None) -> dict[Any, Any]:

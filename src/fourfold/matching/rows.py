@@ -15,12 +15,12 @@ from ..core.labels import Label
 from ..core.mass import Array, Mass
 from ..core.meta import Meta
 from ..core.table import CountTable
-from ..read.answers import class_values
 from ..read.bins import read_bins
-from ..read.classes import classify
 from ..read.counting import cluster_digests, refuse_empty_clusters, summed
 from ..read.groups import value_column, with_bins
-from ..read.left_out import ignored_labels
+from ..read.labels.classes import classify
+from ..read.labels.cleaning import class_values
+from ..read.labels.left_out import ignored_labels
 from ..read.memory.columns import Coded, objects
 from ..read.numbers import as_mass
 from ..read.options import Options

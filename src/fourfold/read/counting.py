@@ -13,11 +13,11 @@ from ..core.keys import CLASS_ROLES, CLUSTER, Key, KeyColumn, digests
 from ..core.mass import Array, Mass
 from ..core.meta import Meta
 from ..core.table import CountTable, check_groups
-from .answers import clean_values
 from .bins import Binning, Numbers
-from .classes import classify
 from .groups import value_column, with_bins
 from .key_reader import KeyReader
+from .labels.classes import classify
+from .labels.cleaning import clean_values
 from .memory.columns import Coded
 from .memory.integer_pairs import count_pairs, occupied
 from .opening import Bound

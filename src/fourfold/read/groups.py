@@ -14,8 +14,8 @@ from ..core.errors import InputError
 from ..core.keys import Key, KeyColumn, in_order
 from ..core.meta import Note
 from ..core.table import CountTable
-from .answers import clean_values
 from .bins import Bins, quantile_bins
+from .labels.cleaning import clean_values
 from .memory.columns import Coded
 
 QUARTILES = 4

@@ -15,10 +15,10 @@ from ..core.mass import Array, Mass, collapse
 from ..core.ranking import Ranking, Side
 from ..core.scores import Scores
 from ..core.table import too_many_groups
-from .answers import class_values, clean_values
 from .bins import Binning, Bins, Conversion, Numbers, quantile_bins, read_bins
 from .groups import QUARTILES, as_measurements
-from .left_out import reasons
+from .labels.cleaning import class_values, clean_values
+from .labels.left_out import reasons
 from .memory.columns import Coded, Column, encode
 from .opening import Bound
 from .options import Options

@@ -12,8 +12,8 @@ from ..core.keys import CLUSTER, TRUTH, Key, KeyColumn
 from ..core.mass import Array, Mass
 from ..core.meta import Note
 from ..core.table import CountTable
-from .answers import clean_values
 from .key_reader import KeyReader
+from .labels.cleaning import clean_values
 from .memory.columns import encode
 from .opening import Bound
 from .options import Options

@@ -18,7 +18,7 @@ from ..core.mass import Array
 from .files.formats import kind_of
 from .files.options import FileOptions
 from .files.streams import Source
-from .mappings import read_mapping
+from .labels.mappings import read_mapping
 from .memory.columns import encode
 from .numbers import as_numbers
 from .opening import open_table

@@ -13,10 +13,10 @@ from ..core.errors import InputError, listing, quote
 from ..core.keys import Key
 from ..core.mass import Array, Mass
 from ..core.meta import Meta
-from .classes import classify
 from .counting import absolute
 from .groups import as_measurements, value_column
-from .left_out import ignored_labels
+from .labels.classes import classify
+from .labels.left_out import ignored_labels
 from .memory.columns import Coded, encode, objects
 from .opening import Bound
 from .options import Options

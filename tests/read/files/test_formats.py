@@ -82,7 +82,7 @@ def test_reading_imports_no_frame_library(tmp_path):
     large.to_json(tmp_path / "large.jsonl", orient="records", lines=True)
     script = """
 import pathlib, sys
-from fourfold.read.classes import Options
+from fourfold.read.labels.classes import Options
 from fourfold.core.keys import PRED, TRUTH
 from fourfold.read.counting import count_rows
 from fourfold.read.opening import GUESS, bind

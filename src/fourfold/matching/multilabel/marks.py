@@ -13,7 +13,7 @@ from ...core.errors import InputError, listing, quote
 from ...core.labels import Label
 from ...core.mass import Array
 from ...core.ranking import in_precision
-from ...read.answers import clean_values
+from ...read.labels.cleaning import clean_values
 from ...read.memory.columns import Coded, Column, encode, objects
 from ...read.numbers import Place, as_numbers
 from ...read.roles.usual_names import holds_scores

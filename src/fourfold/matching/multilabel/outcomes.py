@@ -16,12 +16,12 @@ from ...core.mass import Array, Mass
 from ...core.meta import Decision, Meta, Note
 from ...core.patterns import BLANK, PREDICTED, TRUE, Patterns
 from ...core.table import CountTable, check_groups
-from ...read.classes import declare, display_names
 from ...read.counting import key_column, refuse_empty_clusters, source_meta
 from ...read.groups import with_bins
 from ...read.joins.join import ById
 from ...read.key_reader import KeyReader
-from ...read.left_out import NO_PREDICTION, NO_TRUTH, announce
+from ...read.labels.classes import declare, display_names
+from ...read.labels.left_out import NO_PREDICTION, NO_TRUTH, announce
 from ...read.memory.columns import encode
 from ...read.options import Options, as_list, as_pairs
 from ...read.roles.class_columns import stems

@@ -6,7 +6,7 @@ from ...core.counts import Counts
 from ...core.keys import PRED, TRUTH
 from ...core.mass import Mass
 from ...core.meta import Meta
-from ..classes import classify
+from ..labels.classes import classify
 from ..memory.columns import Coded, objects
 from ..options import Options
 from .cells import CountedCells

@@ -10,7 +10,7 @@ from ...core import labels as rules
 from ...core.errors import InputError, listing, quote
 from ...core.labels import Label
 from ...core.mass import check_total
-from ..classes import by_name, declare
+from ..labels.classes import by_name, declare
 from ..numbers import parse_count
 from ..options import Options
 from .cells import CountedCells

@@ -9,7 +9,7 @@ import numpy as np
 from ...core import labels as rules
 from ...core.errors import InputError
 from ...core.mass import Array
-from ..classes import declare
+from ..labels.classes import declare
 from ..options import Options, as_list
 from .axes import matched, shown_order, which_rows
 from .cells import CountedCells

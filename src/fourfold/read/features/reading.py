@@ -13,7 +13,7 @@ from ...core.mass import Array, collapse
 from ...core.table import CountTable
 from ..memory.frames import Frame
 from ..opening import Bound
-from ..row_classes import CountedRows
+from ..second_pass.rows import CountedRows
 from .coded_rows import Block, CodedRows
 from .profile import Feature, Profile
 from .usable import Reason, unusable

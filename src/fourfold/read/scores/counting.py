@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..core import labels as rules
-from ..core.counts import Counts, require_rows
-from ..core.errors import InputError, listing, quote
-from ..core.keys import PRED, TRUTH, Key, KeyColumn, group_digests
-from ..core.labels import Label
-from ..core.meta import Decision
-from ..core.table import CountTable
-from .counting import as_entries, summed, tally_keys
-from .key_reader import KeyReader
-from .score_columns import ScoreColumns
-from .scores import ScoreReader, raw_group_digests
+from ...core import labels as rules
+from ...core.counts import Counts, require_rows
+from ...core.errors import InputError, listing, quote
+from ...core.keys import PRED, TRUTH, Key, KeyColumn, group_digests
+from ...core.labels import Label
+from ...core.meta import Decision
+from ...core.table import CountTable
+from ..counting import as_entries, summed, tally_keys
+from ..key_reader import KeyReader
+from .columns import ScoreColumns
+from .reader import ScoreReader, raw_group_digests
 
 
 def count_scored(reader: KeyReader, columns: ScoreColumns) -> Counts:

@@ -6,11 +6,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..core import labels as rules
-from ..core.labels import Label
-from ..core.spelling import is_letter, unadorned, word
-from .memory.columns import Coded
-from .options import Options, as_pairs
+from ...core import labels as rules
+from ...core.labels import Label
+from ...core.spelling import is_letter, unadorned, word
+from ..memory.columns import Coded
+from ..options import Options, as_pairs
 
 # Scripts that put no space between words, so that a name may start or end anywhere.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"

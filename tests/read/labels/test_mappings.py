@@ -3,7 +3,7 @@
 import pytest
 from reading import write
 
-from fourfold.read.mappings import read_mapping
+from fourfold.read.labels.mappings import read_mapping
 
 
 @pytest.mark.parametrize("encoding", [None, "cp950"])

@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core import limits
-from ..core.errors import InputError
-from ..core.keys import CLUSTER, TRUTH, group_digests
-from ..core.labels import Label, clean, spelling
-from ..core.mass import Array, Mass
-from ..core.ranking import Ranking, Side
-from ..core.scores import Scores
-from .counting import cluster_digests
-from .key_reader import KeyReader
-from .memory.columns import Coded, Column, encode
-from .memory.frames import Frame
-from .numbers import Place, as_numbers, numbers_or_nan
-from .score_columns import ScoreColumns
-from .table import Arrays, Batch
+from ...core import limits
+from ...core.errors import InputError
+from ...core.keys import CLUSTER, TRUTH, group_digests
+from ...core.labels import Label, clean, spelling
+from ...core.mass import Array, Mass
+from ...core.ranking import Ranking, Side
+from ...core.scores import Scores
+from ..counting import cluster_digests
+from ..key_reader import KeyReader
+from ..memory.columns import Coded, Column, encode
+from ..memory.frames import Frame
+from ..numbers import Place, as_numbers, numbers_or_nan
+from ..table import Arrays, Batch
+from .columns import ScoreColumns
 
 
 class Counted(NamedTuple):
@@ -158,7 +158,7 @@ class ScoreReader:
         )
 
     def _from_engine(self) -> Iterator[Batch]:
-        from .engines.score_queries import ScoreQueries
+        from ..engines.score_queries import ScoreQueries
 
         queries = ScoreQueries(self.reader.query(self.columns.roles))
         own_column: dict[Any, int] = {}

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..core import labels as rules
-from ..core.errors import InputError, quote, warn
-from ..core.keys import REASONS, KeyColumn
-from ..core.labels import Label
-from ..core.mass import Array
-from ..core.spelling import named_by
-from ..core.table import CountTable
-from .memory.columns import Coded
-from .options import Options, as_list
-from .table import NO_PARTNER
+from ...core import labels as rules
+from ...core.errors import InputError, quote, warn
+from ...core.keys import REASONS, KeyColumn
+from ...core.labels import Label
+from ...core.mass import Array
+from ...core.spelling import named_by
+from ...core.table import CountTable
+from ..memory.columns import Coded
+from ..options import Options, as_list
+from ..table import NO_PARTNER
 
 NO_TRUTH, IGNORED, NO_PREDICTION = map(REASONS.index, ("no_truth", "ignored", "no_prediction"))
 

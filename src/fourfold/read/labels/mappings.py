@@ -10,24 +10,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..core import labels as rules
-from ..core.counts import Counts
-from ..core.errors import InputError, listing, quote
-from ..core.labels import Label, spelling
-from ..core.meta import Note
-from ..core.scores import Scores
-from .options import as_pairs
-from .table import fold
+from ...core import labels as rules
+from ...core.counts import Counts
+from ...core.errors import InputError, listing, quote
+from ...core.labels import Label, spelling
+from ...core.meta import Note
+from ...core.scores import Scores
+from ..options import as_pairs
+from ..table import fold
 
 _NUMBERED = re.compile(r"^(\w*\d):? +([^\s,;|][^\t\n]*)$", re.MULTILINE)  # '0 cat', '0: cat', 'n0144 tench'
 
 
 def read_mapping(path: Any, encoding: str | None) -> dict[Any, Any]:
     """A table of labels and what each maps to; or a JSON object, or numbered lines, of the same."""
-    from .files.formats import kind_of
-    from .files.streams import Source
-    from .memory.columns import encode
-    from .opening import open_table
+    from ..files.formats import kind_of
+    from ..files.streams import Source
+    from ..memory.columns import encode
+    from ..opening import open_table
 
     source = Source(path, encoding, peek=True)
     kind = kind_of(source)

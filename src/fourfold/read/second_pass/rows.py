@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.keys import CLUSTER, TRUTH, Key
-from ..core.labels import Label, positions, spelling
-from ..core.mass import Array, Mass
-from ..core.table import CountTable
-from .answers import class_values, named_classes
-from .counting import cluster_digests
-from .key_reader import KeyReader
-from .memory.columns import Coded, Column, encode
-from .opening import Bound
-from .options import Options
-from .score_columns import ScoreColumns
-from .score_counting import decided_labels
-from .scores import ScoreReader
+from ...core.keys import CLUSTER, TRUTH, Key
+from ...core.labels import Label, positions, spelling
+from ...core.mass import Array, Mass
+from ...core.table import CountTable
+from ..counting import cluster_digests
+from ..key_reader import KeyReader
+from ..labels.cleaning import class_values, named_classes
+from ..memory.columns import Coded, Column, encode
+from ..opening import Bound
+from ..options import Options
+from ..scores.columns import ScoreColumns
+from ..scores.counting import decided_labels
+from ..scores.reader import ScoreReader
 
 
 class ClassifiedBatch(NamedTuple):

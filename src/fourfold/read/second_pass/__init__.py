@@ -1,0 +1,1 @@
+"""Reading counted rows again, to list examples, changed answers or features beside their classes."""
