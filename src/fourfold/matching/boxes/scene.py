@@ -12,8 +12,8 @@ import numpy as np
 from ...core.errors import InputError, listing, one_of, quote
 from ...core.labels import Label, positions, spelling
 from ...core.mass import Array
-from ...read.classes import display_names
 from ...read.files.streams import Source
+from ...read.labels.classes import display_names
 from ...read.opening import is_file
 from ...read.options import Options
 from ..folders import as_folder

@@ -19,7 +19,7 @@ from ...core.ranking import Ranking
 from ...core.scores import Scores
 from ...core.spelling import word
 from ..numbers import as_mass
-from ..score_columns import DEFAULT_THRESHOLD
+from ..scores.columns import DEFAULT_THRESHOLD
 from .columns import Coded, as_column, encode
 from .integer_pairs import count_pairs, occupied
 
