@@ -15,39 +15,39 @@ from .core.errors import InputError as InputError
 from .core.version import VERSION as _VERSION
 
 if _TYPE_CHECKING:
-    from .api.agreement import agreement as agreement
-    from .api.boxes import boxes as boxes
+    from .api.agreement.function import agreement as agreement
+    from .api.agreement.result import Agreement as Agreement
+    from .api.agreement.result import RatedItems as RatedItems
     from .api.check import Check as Check
     from .api.check import check as check
-    from .api.compare import compare as compare
-    from .api.comparison import Comparison as Comparison
-    from .api.curves import Curves as Curves
-    from .api.entities import entities as entities
-    from .api.errors import Errors as Errors
-    from .api.estimate import estimate as estimate
-    from .api.estimation import Estimation as Estimation
+    from .api.compare.function import compare as compare
+    from .api.compare.result import Comparison as Comparison
+    from .api.confusions import Errors as Errors
+    from .api.curves.function import curves as curves
+    from .api.curves.result import Curves as Curves
+    from .api.curves.threshold import Threshold as Threshold
+    from .api.estimate.function import estimate as estimate
+    from .api.estimate.result import Estimation as Estimation
     from .api.evaluate import evaluate as evaluate
     from .api.examples import Examples as Examples
     from .api.examples import examples as examples
     from .api.explanation import Explanation as Explanation
-    from .api.find_slices import slices as slices
     from .api.finding import Finding as Finding
     from .api.load import load as load
-    from .api.masks import masks as masks
+    from .api.matched.boxes import boxes as boxes
+    from .api.matched.entities import entities as entities
+    from .api.matched.masks import masks as masks
     from .api.matrix import ConfusionMatrix as ConfusionMatrix
     from .api.matrix import confusion_matrix as confusion_matrix
     from .api.multilabel import Multilabel as Multilabel
     from .api.multilabel import multilabel as multilabel
     from .api.plan import Plan as Plan
     from .api.plan import plan as plan
-    from .api.rater_agreement import Agreement as Agreement
-    from .api.rater_agreement import RatedItems as RatedItems
-    from .api.read_curves import curves as curves
     from .api.report import Report as Report
     from .api.scorer import scorer as scorer
-    from .api.slices import Slice as Slice
-    from .api.slices import Slices as Slices
-    from .api.threshold import Threshold as Threshold
+    from .api.slices.function import slices as slices
+    from .api.slices.result import Slice as Slice
+    from .api.slices.result import Slices as Slices
     from .api.timeline import Timeline as Timeline
     from .api.timeline import timeline as timeline
 
@@ -55,40 +55,40 @@ __version__ = _VERSION
 
 # Each name is imported on first use, so that a command loads only what it runs.
 _HOMES = {
-    "Agreement": "rater_agreement",
+    "Agreement": "agreement.result",
     "Check": "check",
-    "Comparison": "comparison",
+    "Comparison": "compare.result",
     "ConfusionMatrix": "matrix",
-    "Curves": "curves",
-    "Errors": "errors",
-    "Estimation": "estimation",
+    "Curves": "curves.result",
+    "Errors": "confusions",
+    "Estimation": "estimate.result",
     "Examples": "examples",
     "Explanation": "explanation",
     "Finding": "finding",
     "Multilabel": "multilabel",
     "Plan": "plan",
-    "RatedItems": "rater_agreement",
+    "RatedItems": "agreement.result",
     "Report": "report",
-    "Slice": "slices",
-    "Slices": "slices",
-    "Threshold": "threshold",
+    "Slice": "slices.result",
+    "Slices": "slices.result",
+    "Threshold": "curves.threshold",
     "Timeline": "timeline",
-    "agreement": "agreement",
-    "boxes": "boxes",
+    "agreement": "agreement.function",
+    "boxes": "matched.boxes",
     "check": "check",
-    "compare": "compare",
+    "compare": "compare.function",
     "confusion_matrix": "matrix",
-    "curves": "read_curves",
-    "entities": "entities",
-    "estimate": "estimate",
+    "curves": "curves.function",
+    "entities": "matched.entities",
+    "estimate": "estimate.function",
     "evaluate": "evaluate",
     "examples": "examples",
     "load": "load",
-    "masks": "masks",
+    "masks": "matched.masks",
     "multilabel": "multilabel",
     "plan": "plan",
     "scorer": "scorer",
-    "slices": "find_slices",
+    "slices": "slices.function",
     "timeline": "timeline",
 }
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.analysis.compare_matched import joint_rows
+from fourfold.analysis.compare.by_cluster import joint_rows
 from fourfold.core.keys import CLUSTER, PRED, TRUTH
 
 TAGS = ["O", "B-A", "I-A", "B-Z", "I-Z"]

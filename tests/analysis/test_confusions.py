@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fourfold as ff
-from fourfold.analysis.confusions import cluster_order
+from fourfold.analysis.matrix.confusions import cluster_order
 
 rows = st.lists(st.tuples(st.sampled_from("abcd"), st.sampled_from([*"abcd", None])), min_size=1, max_size=40)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fourfold as ff
-from fourfold.analysis.findings import RANKED
+from fourfold.analysis.matrix.findings import RANKED
 
 random = np.random.default_rng(0)
 TRUTH = random.integers(2, size=600)

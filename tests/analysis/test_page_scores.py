@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import fourfold as ff
-from fourfold.analysis.curves import summarise_scores
+from fourfold.analysis.curves.round_thresholds import FEWEST_ROWS, round_between
+from fourfold.analysis.curves.summary import summarise_scores
 from fourfold.analysis.page_scores import page_scores
-from fourfold.analysis.round_thresholds import FEWEST_ROWS, round_between
 
 
 def of(report):

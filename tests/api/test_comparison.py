@@ -9,7 +9,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 
 import fourfold as ff
-from fourfold.analysis.models import SameRows
+from fourfold.analysis.compare.models import SameRows
 
 
 def model(truth, accuracy, seed):

@@ -13,7 +13,7 @@ from ..core.patterns import Patterns
 from ..metrics.catalogue import find
 from ..metrics.cells import Margins
 from .estimator import Estimate
-from .findings import FEW_ROWS, ranked
+from .matrix.findings import FEW_ROWS, ranked
 from .multilabel_intervals import MultilabelEstimator, find_multilabel
 
 TABLE = ("precision", "recall", "specificity", "f1")

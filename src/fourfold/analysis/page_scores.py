@@ -13,9 +13,7 @@ from ..core.ranking import Ranking, Steps
 from ..metrics import score_metrics
 from ..metrics.catalogue import find
 from ..metrics.cells import Cells, Margins
-from .curves import Curve, CurveSet, ScoreSummary, curve, with_figures
-from .lesson import RATES
-from .round_thresholds import (
+from .curves.round_thresholds import (
     FEWEST_ROWS,
     USUAL,
     round_between,
@@ -24,10 +22,12 @@ from .round_thresholds import (
     steps_at,
     threshold_flagging,
 )
+from .curves.summary import Curve, CurveSet, ScoreSummary, curve, with_figures
+from .curves.thresholds import margins_at, two_class_meta
+from .explain.lesson import RATES
+from .explain.score_workings import ScoreWorking, score_workings
+from .explain.workings import RateTable, rate_table
 from .score_intervals import ScoreEstimator
-from .score_workings import ScoreWorking, score_workings
-from .thresholds import margins_at, two_class_meta
-from .workings import RateTable, rate_table
 
 SLIDER_METRICS = ("accuracy", *RATES)
 _MOST_SLIDERS, _MOST_CURVES = 12, 100

@@ -10,9 +10,9 @@ from ..core.mass import Array, Mass
 from ..core.ranking import Ranking, Side
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Margins
+from .curves.thresholds import along, margins_at
 from .estimator import Estimate
 from .shares import Share, Tallies, as_share
-from .thresholds import along, margins_at
 
 
 class Candidates(NamedTuple):

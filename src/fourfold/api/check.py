@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 
+from ..analysis.compare.unpaired import AgainstBaseline
 from ..analysis.estimator import CAUTIOUS
-from ..analysis.evidence import Evidence
-from ..analysis.gate import GateResult, GateSettings, Outcome, run_gate
-from ..analysis.requirements import Status, parse
-from ..analysis.unpaired import AgainstBaseline
+from ..analysis.gate.evidence import Evidence
+from ..analysis.gate.outcomes import GateResult, GateSettings, Outcome, run_gate
+from ..analysis.gate.requirements import Status, parse
 from ..core.errors import InputError, one_of, quote
 from ..core.keys import by_value
 from ..core.meta import Meta
@@ -23,7 +23,7 @@ from ..render.locale import Locale
 from ..render.sections.gate import MOST_LINES, gate_document, junit, reason
 from ..storage.header import header
 from ..storage.json_text import plain
-from .measure import opened
+from .measurable import opened
 from .result import Result, Writer, language
 
 if TYPE_CHECKING:

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
-from ..analysis.prevalence import reweight
+from ..analysis.matrix.prevalence import reweight
 from ..core.counts import Counts, require_rows
 from ..core.errors import InputError
 from ..metrics.catalogue import find
 from ..read.second_pass.examples import Samples, sample
 from ..read.second_pass.rows import CountedRows
 from ..stats.levels import check_level
+from .inputs.options import Shared, further_columns, group_columns
+from .inputs.predictions import count_predictions
 from .matrix import ConfusionMatrix, confusion_matrix
-from .options import Shared, further_columns, group_columns
-from .predictions import count_predictions
 from .report import Report
 from .sections.base import Section
 from .sections.slices import SlicesSection
@@ -88,7 +88,7 @@ def evaluate(
         shown = further_columns("show", show, options.get("data"))
         more = {f"show {name}": column for name, column in shown.items()}
         if features is not None:
-            from .features import Features
+            from .inputs.features import Features
 
             more |= (wanted := Features.of(features, truth, options.get("data"))).roles
         groups = group_columns(by, bins, options)

@@ -19,8 +19,8 @@ from ..render.document import Document, Text
 from ..render.locale import Locale
 from ..render.sections.errors import rows_document
 from ..storage.header import header
-from .options import Shared, further_columns
-from .predictions import count_predictions
+from .inputs.options import Shared, further_columns
+from .inputs.predictions import count_predictions
 from .result import Result, language
 
 _FOUR = {"TP": (True, True), "FN": (True, False), "FP": (False, True), "TN": (False, False)}

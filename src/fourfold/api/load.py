@@ -18,7 +18,7 @@ from ..storage.counts import read_counts
 from ..storage.fields import need
 from ..storage.header import parse
 from ..storage.patterns import read_patterns
-from .curves import Curves
+from .curves.result import Curves
 from .matrix import ConfusionMatrix
 from .multilabel import Multilabel
 from .report import Report

@@ -15,8 +15,8 @@ from ..core.summing import partial_sums, total
 from ..read.counting import absolute, count_rows
 from ..read.files.options import FileOptions
 from ..read.memory.plain_counts import count_plain
+from .inputs.options import Shared, class_options, or_guess, prepare, refuse_unknown
 from .matrix_methods import MatrixMethods
-from .options import Shared, class_options, or_guess, prepare, refuse_unknown
 from .result import Result, language
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ class ConfusionMatrix(MatrixMethods, ABC):
         return self.report().to_dict(lang)
 
     def document(self, locale: Locale) -> Document:
-        from ..analysis.confusions import outline
+        from ..analysis.matrix.confusions import outline
         from ..render.sections.matrix import matrix_document
 
         return matrix_document(outline(self.counts), locale)

@@ -23,8 +23,8 @@ from .result import Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..analysis.evidence import Evidence
-    from .errors import Errors
+    from ..analysis.gate.evidence import Evidence
+    from .confusions import Errors
     from .explanation import Explanation
 
 
@@ -238,7 +238,7 @@ class MatrixMethods(Result):
 
     def at_prevalence(self, prevalence: float | Mapping[Any, float]) -> MatrixMethods:
         """The `ConfusionMatrix` to expect where the positive class has this share, or each class the share given."""
-        from ..analysis.prevalence import reweight
+        from ..analysis.matrix.prevalence import reweight
 
         return self.matrix.with_counts(reweight(self.matrix.counts, prevalence))
 
@@ -246,7 +246,7 @@ class MatrixMethods(Result):
         self, metric: Any = None, *, label: Any = None, positive: Any = None, lang: str | None = None
     ) -> Explanation:
         """The four cells in words and each metric worked out from them; or just the `metric` or metrics named."""
-        from ..analysis.lesson import work_out
+        from ..analysis.explain.lesson import work_out
         from ..render.sections.explanation import explanation_document
         from .explanation import Explanation
 
@@ -260,7 +260,7 @@ class MatrixMethods(Result):
 
     def evidence(self, level: float, method: str) -> Evidence:
         """The measurements that `check`, `plan` and `compare` ask for."""
-        from ..analysis.evidence import MatrixEvidence
+        from ..analysis.gate.evidence import MatrixEvidence
 
         if self.counts.left_out.keys() & {"no_truth", "no_partner"}:
             from ..analysis.estimate.evidence import all_rows_evidence
@@ -271,7 +271,7 @@ class MatrixMethods(Result):
 
     def errors(self, top: int = 20, *, lang: str | None = None) -> Errors:
         """The most confused pairs, the worst classes, and clusters of classes that are confused with each other."""
-        from .errors import Errors
+        from .confusions import Errors
 
         return Errors(self.counts, top, lang=lang or self.lang)
 

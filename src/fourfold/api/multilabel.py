@@ -8,10 +8,10 @@ from functools import cached_property, partial
 from itertools import product
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
-from ..analysis.groups import GroupSummary, each_group
+from ..analysis.explain.score_workings import ScoreWorking, label_set_workings
+from ..analysis.matrix.groups import GroupSummary, each_group
 from ..analysis.multilabel import MultilabelSummary, summarise_multilabel
 from ..analysis.multilabel_intervals import MultilabelEstimator, find_multilabel, label_counts
-from ..analysis.score_workings import ScoreWorking, label_set_workings
 from ..core.keys import by_value
 from ..core.labels import Label
 from ..core.meta import Meta
@@ -32,14 +32,14 @@ from ..storage.patterns import patterns_record
 from .explanation import Explanation
 from .figure_tables import FigureTables
 from .finding import Finding, worded
+from .inputs.options import Shared, class_options, file_options, group_columns, prepare
 from .matrix import ConfusionMatrix
-from .options import Shared, class_options, file_options, group_columns, prepare
 from .result import language
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from ..analysis.evidence import Evidence
+    from ..analysis.gate.evidence import Evidence
 
 _BY_GROUP = ("exact_match", "hamming_loss", "micro_f1", "macro_f1")
 
@@ -167,7 +167,7 @@ class Multilabel(FigureTables):
 
     def evidence(self, level: float, method: str) -> Evidence:
         """The measurements that `check`, `plan` and `compare` ask for."""
-        from ..analysis.evidence import MultilabelEvidence
+        from ..analysis.gate.evidence import MultilabelEvidence
 
         return MultilabelEvidence(self._matched, level, method)
 
@@ -226,8 +226,8 @@ class Multilabel(FigureTables):
         return with_groups(multilabel_document(self._summary, locale, MOST_ON_PAGE), self._by_group, locale)
 
     def page(self, locale: Locale) -> Document:
-        from ..analysis.lesson import RATES
-        from ..analysis.workings import rate_table
+        from ..analysis.explain.lesson import RATES
+        from ..analysis.explain.workings import rate_table
         from ..render.html.multilabel import multilabel_page
 
         rates = rate_table(self._summary.margins, RATES)

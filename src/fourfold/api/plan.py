@@ -10,12 +10,12 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from ..analysis.estimator import CAUTIOUS
-from ..analysis.evidence import Evidence
-from ..analysis.expected import Expectation, expect, expect_change
-from ..analysis.planning import POWER, row_kind
-from ..analysis.prevalence import check_share
-from ..analysis.requirements import Requirement, parse, two_sided_level
-from ..analysis.study_plan import Goal, Question, StudyPlan, answer
+from ..analysis.gate.evidence import Evidence
+from ..analysis.gate.requirements import Requirement, parse, two_sided_level
+from ..analysis.matrix.prevalence import check_share
+from ..analysis.plan.expected import Expectation, expect, expect_change
+from ..analysis.plan.sample_size import POWER, row_kind
+from ..analysis.plan.study import Goal, Question, StudyPlan, answer
 from ..core.counts import Counts
 from ..core.errors import InputError, one_of, quote
 from ..core.meta import Meta
@@ -26,7 +26,7 @@ from ..render.sections.plan import plan_chart, plan_document, plan_page, plan_se
 from ..stats.levels import check_level
 from ..storage.header import header
 from ..storage.json_text import plain
-from .measure import opened
+from .measurable import opened
 from .result import Result, language
 
 if TYPE_CHECKING:

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ..analysis.confusions import MOST_ON_PAPER, outline
-from ..analysis.curves import KINDS
+from ..analysis.curves.summary import KINDS
 from ..analysis.estimator import Estimate
-from ..analysis.findings import ranked
+from ..analysis.explain.score_workings import score_workings
 from ..analysis.intervals import Estimator
-from ..analysis.prevalence import reweight
+from ..analysis.matrix.confusions import MOST_ON_PAPER, outline
+from ..analysis.matrix.findings import ranked
+from ..analysis.matrix.prevalence import reweight
+from ..analysis.matrix.summary import Summary, summarise
 from ..analysis.score_intervals import ScoreEstimator
-from ..analysis.score_workings import score_workings
-from ..analysis.summary import Summary, summarise
 from ..core.counts import Counts, require_rows
 from ..core.errors import InputError, listing
 from ..core.keys import by_value
@@ -29,11 +29,11 @@ from ..render.sections.report import diagnostic_document, is_crowded, report_doc
 from ..render.sections.scores import with_scores
 from ..storage.counts import counts_record
 from ..storage.header import header
-from .curves import Curves
+from .curves.result import Curves
 from .explanation import Explanation
 from .figure_tables import FigureTables
 from .finding import Finding, worded
-from .matched_figures import MatchedFigures
+from .matched.figures import MatchedFigures
 from .matrix_methods import MatrixMethods
 from .result import language
 from .sections import SECTIONS
@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from ..read.example_rows import Samples
-    from .slices import Slices
+    from .slices.result import Slices
 
 Kind = TypeVar("Kind", bound=Section)
 
@@ -160,7 +160,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     @property
     def slices(self) -> Slices:
         """The weak slices among the features that the report was given."""
-        from .slices import Slices
+        from .slices.result import Slices
 
         if (section := self.section(SlicesSection)) is None:
             raise InputError("This report has no slices. Make it from the rows, with features=.")

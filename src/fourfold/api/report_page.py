@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from ..analysis.lesson import real_classes
+from ..analysis.explain.lesson import real_classes
+from ..analysis.matrix.summary import Summary
 from ..analysis.page_matrix import page_matrix
-from ..analysis.summary import Summary
 from ..core.counts import Counts
 from ..render.document import Document
 from ..render.html.report import ClassView, report_blocks

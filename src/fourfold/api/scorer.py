@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from ..metrics.catalogue import find
+from .curves.function import curves
+from .inputs.options import Shared, class_options
 from .matrix import confusion_matrix
-from .options import Shared, class_options
-from .read_curves import curves
 
 
 @dataclass(frozen=True)

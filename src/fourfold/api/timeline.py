@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Unpack
 
-from ..analysis.evidence import Evidence
+from ..analysis.gate.evidence import Evidence
 from ..analysis.timeline.changes import Change, Spike, Trend
 from ..analysis.timeline.periods import Start
 from ..core import periods as calendar
@@ -26,9 +26,9 @@ from ..render.sections.timeline import (
 )
 from ..storage.counts import counts_record
 from ..storage.header import header
+from .inputs.options import Shared, group_columns
+from .inputs.predictions import count_predictions
 from .matrix import ConfusionMatrix
-from .options import Shared, group_columns
-from .predictions import count_predictions
 from .report import Report
 from .result import Result, language
 from .sections.base import Settings

@@ -12,7 +12,7 @@ from ..core.errors import InputError
 from .arguments import Many, Option, Text, given, one_or_several, pairs, several
 
 if TYPE_CHECKING:
-    from ..api.options import Shared
+    from ..api.inputs.options import Shared
 
 
 def piped() -> bool:
@@ -128,7 +128,7 @@ class Inputs:
 
     def _options(self, *names: str) -> Any:
         """These options as Python takes them, or else all that the Python functions share."""
-        from ..api.options import Shared
+        from ..api.inputs.options import Shared
 
         parsed = {
             "id": one_or_several(self.id),
@@ -226,7 +226,7 @@ class Inputs:
 
 def relabelled(loaded: Any, options: "Shared") -> Any:
     """A saved result under the order, names and positive class that were asked for."""
-    from ..api.options import class_options
+    from ..api.inputs.options import class_options
     from ..core.counts import Counts
     from ..read.labels.classes import restyle
 

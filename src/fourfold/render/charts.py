@@ -6,7 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ..analysis.curves import AXES, CurveSet
+from ..analysis.curves.summary import AXES, CurveSet
 from ..core.mass import Array
 from ..metrics.catalogue import Query
 from .document import Chart, Line

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..analysis.confusions import Confusions
-from ..analysis.curves import ScoreSummary
+from ..analysis.curves.summary import ScoreSummary
 from ..analysis.estimator import Estimate
-from ..analysis.groups import GroupSummary
-from ..analysis.summary import Summary
+from ..analysis.matrix.confusions import Confusions
+from ..analysis.matrix.groups import GroupSummary
+from ..analysis.matrix.summary import Summary
 from ..core.counts import Counts
 from ..core.meta import Note
 from ..storage.json_text import Record, plain

@@ -10,9 +10,9 @@ import numpy as np
 from ...core.counts import Counts, require_rows
 from ...core.keys import GroupName
 from ...core.meta import Note
+from ..compare.models import Models, Pair, comparable
 from ..estimator import CAUTIOUS
-from ..evidence import Evidence
-from ..models import Models, Pair, comparable
+from ..gate.evidence import Evidence
 from ..paired_intervals import Change
 from .estimator import PartialEstimator
 from .evidence import EstimateEvidence

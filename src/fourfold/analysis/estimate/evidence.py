@@ -12,7 +12,7 @@ from ...core.keys import GroupName
 from ...core.meta import Note
 from ...metrics.catalogue import find
 from ..estimator import UNDEFINED
-from ..evidence import Evidence, Measured, measure_labelled
+from ..gate.evidence import Evidence, Measured, measure_labelled
 from .estimator import PartialEstimator, for_uneven_labels
 
 

@@ -23,10 +23,10 @@ from ...read.features.reading import FeatureRows
 from ...read.features.usable import Reason
 from ...stats.excess import deviate, selection_margin
 from ...stats.levels import two_sided, z_value
-from ..confusions import Outline, outline
+from ..compare.models import SameRows
 from ..estimator import Estimate
 from ..intervals import Estimator
-from ..models import SameRows
+from ..matrix.confusions import Outline, outline
 from ..paired_intervals import Change
 from .conditions import Rule
 from .counting import by_entry

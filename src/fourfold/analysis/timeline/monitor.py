@@ -17,8 +17,8 @@ from ..estimate.estimator import PartialEstimator, own_method
 from ..estimate.evidence import EstimateEvidence
 from ..estimate.rows import all_rows, labelled_unevenly
 from ..estimator import UNDEFINED, Estimate
-from ..evidence import Evidence, MatrixEvidence, Measured
-from ..requirements import Requirement, Status
+from ..gate.evidence import Evidence, MatrixEvidence, Measured
+from ..gate.requirements import Requirement, Status
 from .changes import Segments, segment
 from .periods import PeriodTable
 from .series import require_rate

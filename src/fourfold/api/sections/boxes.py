@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ...analysis.error_kinds import SizeRecall, misplaced_boxes, recall_by_size
+from ...analysis.matched.error_kinds import SizeRecall, misplaced_boxes, recall_by_size
 from ...core.counts import Counts
 from ...core.meta import Meta, Note
 from ...matching.keys import SIZE

@@ -13,8 +13,8 @@ from ...render.locale import Locale
 from .base import Section, Settings
 
 if TYPE_CHECKING:
-    from ...analysis.diagnostic import Measure
     from ...analysis.estimator import Estimate
+    from ...analysis.matrix.diagnostic import Measure
 
 _SPELLINGS = {"recall": "sensitivity", "precision": "ppv"}
 
@@ -32,7 +32,7 @@ class DiagnosticSection(Section):
 
     @cached_property
     def _measures(self) -> list[Measure]:
-        from ...analysis.diagnostic import diagnostic_measures
+        from ...analysis.matrix.diagnostic import diagnostic_measures
 
         return diagnostic_measures(self.counts, self.settings.level, self.settings.method)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ...analysis.error_kinds import ErrorCounts, error_kinds
+from ...analysis.matched.error_kinds import ErrorCounts, error_kinds
 from ...core.counts import Counts
 from ...matching.keys import OUTCOME
 from ...render.document import Block

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ...analysis.groups import GroupSummary, summarise_groups
+from ...analysis.matrix.groups import GroupSummary, summarise_groups
 from ...core.counts import Counts
 from ...core.labels import Label
 from ...core.meta import Note

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from ...analysis.estimator import Estimate
-from ...analysis.overlap import ClassOverlap, Overlap, overlap, void_class
+from ...analysis.matched.overlap import ClassOverlap, Overlap, overlap, void_class
 from ...core.counts import Counts
 from ...core.meta import Note
 from ...matching.keys import IMAGE

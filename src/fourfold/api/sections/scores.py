@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ...analysis.curves import ScoreSummary, summarise_scores
+from ...analysis.curves.summary import ScoreSummary, summarise_scores
 from ...analysis.estimator import Estimate
 from ...core.counts import Counts
 from ...core.meta import Note

@@ -70,8 +70,8 @@ def _is_saved(baseline: str) -> bool:
 
 def _only_scores(require: Many) -> bool:
     """Whether there are requirements, and none depends on a threshold."""
-    from ...analysis.evidence import is_labelled
-    from ...analysis.requirements import parse
+    from ...analysis.gate.evidence import is_labelled
+    from ...analysis.gate.requirements import parse
     from ...metrics.catalogue import find
 
     names = [x.metric for x in parse(require or ()) if not is_labelled(x.metric)]

@@ -53,7 +53,7 @@ def estimate(
 
 def _with_sizes(inputs: Inputs, column: str) -> tuple[Any, dict[Any, Any]]:
     """A counted matrix with a row for each predicted class, and the sizes in one more column of it."""
-    from ...api.options import file_options
+    from ...api.inputs.options import file_options
     from ...read.population import split_sizes
 
     if inputs.rows != "pred" or len(inputs.files or ()) != 1:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ...analysis.explain.score_workings import ScoreWorking
+from ...analysis.explain.workings import RateTable
 from ...analysis.multilabel import MultilabelSummary
-from ...analysis.score_workings import ScoreWorking
-from ...analysis.workings import RateTable
 from ..document import Block, Document, Heading, Text, Widget
 from ..locale import Locale
 from ..sections.multilabel import about, label_blocks, working_blocks

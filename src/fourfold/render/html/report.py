@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...analysis.estimator import Estimate
+from ...analysis.matrix.summary import Summary
 from ...analysis.page_matrix import PageMatrix
-from ...analysis.summary import Summary
 from ...core.meta import Note
 from ..document import Block, ForClasses, Heading, Text, Widget
 from ..locale import Locale, capital, percent

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...analysis.curves import AXES
+from ...analysis.curves.round_thresholds import FEWEST_ROWS
+from ...analysis.curves.summary import AXES
 from ...analysis.page_scores import SLIDER_METRICS, ClassCurves, PageScores, Slider
-from ...analysis.round_thresholds import FEWEST_ROWS
 from ..charts import score_chart
 from ..document import Block, Document, ForClasses, Heading, Table, Text, Widget
 from ..locale import Locale, percent, short_number

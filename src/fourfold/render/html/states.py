@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from ...analysis.workings import HARMONIC, RateTable
+from ...analysis.explain.workings import HARMONIC, RateTable
 from ...metrics import formula
 from ...metrics.cells import Margins
 from .. import formulas

@@ -6,8 +6,8 @@ from typing import Unpack
 
 from matplotlib.axes import Axes
 
-from ...analysis.comparison import MetricComparison
-from ...analysis.gate import GateResult
+from ...analysis.compare.comparison import MetricComparison
+from ...analysis.gate.outcomes import GateResult
 from ..locale import Locale, capital
 from ..sections.gate import MOST_LINES, subject, worst_first
 from .fonts import Fonts

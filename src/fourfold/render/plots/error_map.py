@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...analysis.confusions import cluster_order, has_order
+from ...analysis.matrix.confusions import cluster_order, has_order
 from ...core.counts import Counts
 from ...metrics.cells import Cells
 from ..locale import Locale, amount

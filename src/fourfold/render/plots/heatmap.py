@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 
-from ...analysis.confusions import cell_amounts, most_confused
+from ...analysis.matrix.confusions import cell_amounts, most_confused
 from ...core.counts import Counts, require_rows
 from ...core.errors import one_of
 from ...core.mass import Array

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Unpack
 from matplotlib.axes import Axes
 
 from ...analysis.estimator import Estimate
-from ...analysis.groups import GroupSummary
+from ...analysis.matrix.groups import GroupSummary
 from ...core.counts import Counts
 from ...core.errors import InputError
 from ..locale import DASH, Locale, capital

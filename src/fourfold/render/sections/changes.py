@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ...analysis.comparison import MetricComparison
-from ...analysis.row_changes import RecallChange
+from ...analysis.compare.comparison import MetricComparison
+from ...analysis.compare.row_changes import RecallChange
 from ..document import Block, Cell, Heading, Table, Text
 from ..locale import Locale, p_value
 from .matrix import count_cell, number_cell

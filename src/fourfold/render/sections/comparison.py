@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ...analysis.comparison import Difference, MetricComparison
+from ...analysis.compare.comparison import Difference, MetricComparison
 from ...analysis.estimator import Estimate
 from ..document import Block, Cell, Document, Heading, Table, Text
 from ..locale import Locale, capital, signed

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from ...analysis.diagnostic import Measure
+from ...analysis.matrix.diagnostic import Measure
 from ..document import Block, Cell, Table, Text
 from ..locale import DASH, Locale, capital, number
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ...analysis.confusions import Confusions
+from ...analysis.matrix.confusions import Confusions
 from ...core.counts import Counts
 from ..document import Block, Cell, Document, Heading, Points, Table, Text
 from ..locale import Locale, amount

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.confusions import MOST_PRINTED
-from ...analysis.lesson import AskedMetrics, Lesson, WorkedMetric
-from ...analysis.workings import Derivation
+from ...analysis.explain.lesson import AskedMetrics, Lesson, WorkedMetric
+from ...analysis.explain.workings import Derivation
+from ...analysis.matrix.confusions import MOST_PRINTED
 from ...core.counts import Counts
 from ...metrics import formula
 from ...metrics.catalogue import CATALOGUE, Query, term

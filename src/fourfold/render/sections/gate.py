@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from ...analysis.gate import GateResult, Outcome
-from ...analysis.planning import POWER, row_kind
+from ...analysis.gate.outcomes import GateResult, Outcome
+from ...analysis.plan.sample_size import POWER, row_kind
 from ...core.counts import Counts
 from ..document import Block, Cell, Document, Heading, Points, Table, Text
 from ..locale import Locale, number, signed, visible

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...analysis.groups import FEW_ROWS, GroupSummary
+from ...analysis.matrix.groups import FEW_ROWS, GroupSummary
 from ..document import Block, Cell, Document, Heading, Points, Table, Text
 from ..locale import Locale, amount, capital
 from .matrix import count_cell, estimate_cell

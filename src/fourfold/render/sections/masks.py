@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 
 from ...analysis.estimator import Estimate
-from ...analysis.overlap import ClassOverlap, Overlap
+from ...analysis.matched.overlap import ClassOverlap, Overlap
 from ...core.counts import Counts
 from ...core.labels import Label
 from ..document import Block, Cell, Heading, Table, Text

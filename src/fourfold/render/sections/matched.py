@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ...analysis.error_kinds import ErrorCounts, SizeRecall
+from ...analysis.matched.error_kinds import ErrorCounts, SizeRecall
 from ...core.meta import Meta
 from ..document import Block, Cell, Heading, Table, Text
 from ..locale import DASH, Locale

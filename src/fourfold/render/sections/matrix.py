@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.confusions import MOST_PRINTED, Confusions, Outline, Pair
+from ...analysis.matrix.confusions import MOST_PRINTED, Confusions, Outline, Pair
 from ...core.counts import Counts
 from ...core.keys import CLUSTER
 from ...core.meta import Note

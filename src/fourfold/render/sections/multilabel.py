@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ...analysis.explain.score_workings import ScoreWorking
+from ...analysis.matrix.summary import TABLE
 from ...analysis.multilabel import AVERAGES, MultilabelSummary
-from ...analysis.score_workings import ScoreWorking
-from ...analysis.summary import TABLE
 from ...core.patterns import Patterns
 from ...metrics.cells import Margins
 from ..document import Block, Cell, Document, Table, Text

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...analysis.planning import SampleSize
-from ...analysis.study_plan import Answer, StudyPlan
+from ...analysis.plan.sample_size import SampleSize
+from ...analysis.plan.study import Answer, StudyPlan
 from ..charts import round_ticks
 from ..document import Block, Cell, Chart, Document, Line, Points, Table, Text, Widget
 from ..html.charts import drawn

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ...analysis.confusions import Outline
 from ...analysis.estimator import Estimate, Interval
-from ...analysis.summary import TABLE, Summary
+from ...analysis.matrix.confusions import Outline
+from ...analysis.matrix.summary import TABLE, Summary
 from ...core.meta import Note
 from ...metrics.catalogue import AVERAGES, Query
 from ..document import Block, Cell, Document, Heading, Points, Table, Text

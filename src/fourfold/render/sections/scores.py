@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from ...analysis.curves import ScoreSummary
-from ...analysis.score_workings import ScoreWorking
+from ...analysis.curves.summary import ScoreSummary
+from ...analysis.explain.score_workings import ScoreWorking
 from ...core.counts import Counts
 from ...metrics import formula
 from ..document import Block, Cell, Document, Heading, Step, Table, Text, Working

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 from ...analysis.estimator import Estimate
-from ...analysis.planning import row_kind
+from ...analysis.plan.sample_size import row_kind
 from ...analysis.threshold_choice import Choice
 from ...analysis.threshold_folds import FOLDS
 from ...metrics.catalogue import Query

@@ -1,0 +1,1 @@
+"""Models set against each other: paired by rows or by clusters, or unpaired."""

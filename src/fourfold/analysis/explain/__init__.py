@@ -1,0 +1,1 @@
+"""How each figure is worked out from the user's own counts."""

@@ -1,0 +1,1 @@
+"""The figures that only entities, boxes and masks have."""

@@ -1,0 +1,1 @@
+"""Sample sizes: how many labelled rows a question takes."""

@@ -1,0 +1,1 @@
+"""`agreement` and its result, `Agreement`."""

@@ -1,0 +1,1 @@
+"""`estimate` and its result, `Estimation`."""

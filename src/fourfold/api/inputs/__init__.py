@@ -1,0 +1,1 @@
+"""From the arguments of an entry function to counted rows."""

@@ -1,0 +1,1 @@
+"""Entities, boxes and masks, which are matched into rows and give a report."""

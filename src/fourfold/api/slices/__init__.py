@@ -1,0 +1,1 @@
+"""`slices` and its result, `Slices`."""
