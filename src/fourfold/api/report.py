@@ -45,7 +45,7 @@ from .sections.slices import SlicesSection
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..read.example_rows import Samples
+    from ..read.second_pass.examples import Samples
     from .slices.result import Slices
 
 Kind = TypeVar("Kind", bound=Section)

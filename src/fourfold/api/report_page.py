@@ -15,7 +15,7 @@ from ..render.locale import Locale
 from .sections.base import Section
 
 if TYPE_CHECKING:
-    from ..read.example_rows import Samples
+    from ..read.second_pass.examples import Samples
 
 _MOST_CLASSES, _MOST_GROUPS, _MOST_ENTRIES = 10, 200, 2_000_000
 

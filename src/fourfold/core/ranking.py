@@ -172,7 +172,7 @@ class Ranking:
     def sides(self) -> tuple[Side, Side]:
         return self.negative, self.positive
 
-    @property
+    @cached_property
     def span(self) -> tuple[float, float]:
         ends = [float(side.values[end]) for side in self.sides if len(side.values) for end in (0, -1)]
         return min(ends, default=0.0), max(ends, default=0.0)

@@ -96,7 +96,7 @@ class Scores:
     def distinct(self) -> int:
         return sum(_distinct(side.values) for side in self.sides)
 
-    @property
+    @cached_property
     def probabilities(self) -> bool:
         return self.sums_to_one and all(ranking.probabilities for ranking in self.columns.values())
 

@@ -17,7 +17,7 @@ from ..sections.matrix import role_under
 from .widths import matrix_fit, text_table_fit
 
 if TYPE_CHECKING:
-    from ...read.example_rows import Samples
+    from ...read.second_pass.examples import Samples
 
 _LONGEST_TEXT, _SHORT_NAME = 400, 22
 _WORDS = (

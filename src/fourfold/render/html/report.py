@@ -20,7 +20,7 @@ from .states import States
 from .switch import NONE, following, switch
 
 if TYPE_CHECKING:
-    from ...read.example_rows import Samples
+    from ...read.second_pass.examples import Samples
 
 
 class ClassView(NamedTuple):

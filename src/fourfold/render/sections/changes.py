@@ -12,7 +12,7 @@ from ..locale import Locale, p_value
 from .matrix import count_cell, number_cell
 
 if TYPE_CHECKING:
-    from ...read.changed_rows import ChangedRows
+    from ...read.second_pass.changes import ChangedRows
 
 Row = list[Cell | str]
 _MOST_CLEAR, _MOST_CLASSES, _MOST_ROWS = 30, 10, 10

@@ -14,7 +14,7 @@ from .changes import change_blocks, class_table, p_cell, shown_rows
 from .matrix import count_cell, estimate_cell, provenance
 
 if TYPE_CHECKING:
-    from ...read.changed_rows import ChangedRows
+    from ...read.second_pass.changes import ChangedRows
 
 Row = list[Cell | str]
 _MOST_GROUPS, _MOST_NAMED = 30, 5
