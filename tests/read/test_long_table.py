@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,3 +106,33 @@ def test_groups_weights_scores_and_shown_rows():
 def test_refusals_name_the_cause(frame, options, says):
     with pytest.raises(ff.InputError, match=says):
         compare(frame, **options)
+
+
+@pytest.mark.parametrize("judged", [False, True])
+def test_partial_truth_is_estimated_as_in_the_wide_table(judged):
+    random = np.random.default_rng(2)
+    truth = np.where((WIDE["old"] != WIDE["new"]) | (random.random(200) < 0.3), TRUTH, None)
+    judge = np.where(random.random(200) < 0.9, TRUTH, "b")
+    frame = LONG.assign(truth=[*truth, *[None] * 200], cheap=np.tile(judge, 2))  # the truth is written once
+    with warnings.catch_warnings(action="ignore"):
+        wide = ff.compare(truth, WIDE, judge=judge if judged else None)
+        long = compare(frame, judge="cheap" if judged else None)
+    assert (long.difference, *long.interval) == approx((wide.difference, *wide.interval))
+    assert long.difference == approx(compare(LONG).difference, abs=0.02)
+
+
+def test_a_judge_gives_an_item_one_label():
+    with pytest.raises(ff.InputError, match="judge gives the id"):
+        compare(LONG.assign(cheap=LONG.pred), judge="cheap")
+
+
+@pytest.mark.parametrize("runs", [1, 3])
+def test_features_find_what_they_do_in_the_wide_table(runs, tmp_path):
+    age = np.arange(200) % 50 + 20
+    models = {"old": TRUTH, "new": np.where(age >= 60, "z", TRUTH)}
+    frame = LONG.assign(pred=np.concatenate(list(models.values())), age=np.tile(age, 2))
+    pd.concat([frame] * runs).to_csv(path := tmp_path / "long.csv", index=False)
+    (expected,) = ff.compare(TRUTH, models, features={"age": age}).slices
+    for features in ("age", True):
+        (found,) = compare(path, features=features).slices
+        assert (found.rule, found.rows) == (expected.rule, runs * expected.rows) == ("age ≥ 60", runs * 40)

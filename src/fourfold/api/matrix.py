@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
@@ -15,7 +16,7 @@ from ..core.summing import partial_sums, total
 from ..read.counting import absolute, count_rows
 from ..read.files.options import FileOptions
 from ..read.memory.plain_counts import count_plain
-from .inputs.options import Shared, class_options, or_guess, prepare, refuse_unknown
+from .inputs.options import Shared, class_options, file_options, or_guess, prepare, refuse_unknown
 from .matrix_methods import MatrixMethods
 from .result import Result, language
 
@@ -158,6 +159,17 @@ def _read_counted(
     return counts.with_meta(paths=absolute(table) | chosen.paths)
 
 
+def _holds_matrix(options: Shared) -> bool:
+    """Whether `data=` is a file with a counted matrix that names its axes, and no option is about rows."""
+    given: Mapping[str, Any] = options
+    if not isinstance(given.get("data"), str | PathLike):
+        return False
+    from ..read.counted.detection import names_its_axes
+
+    for_rows = any(given.get(name) is not None for name in ("count", "weight", "cluster", "id", "header"))
+    return not for_rows and names_its_axes(given["data"], **file_options(options))
+
+
 def confusion_matrix(
     truth: Any = None, pred: Any = None, *, lang: str | None = None, **options: Unpack[Shared]
 ) -> ConfusionMatrix:
@@ -168,7 +180,8 @@ def confusion_matrix(
     Args:
         truth, pred: One label a row: lists, arrays, Series or tensors. With `data`, the names of columns, which
             are found by their usual names when left out.
-        data: A frame, a file or files, a lazy frame, or an iterator of batches.
+        data: A frame, a file or files, a lazy frame, or an iterator of batches. A file may also hold a counted matrix
+            that names its axes.
         positive: The positive class. It is 1 or True for 0/1, -1/+1 and booleans, and otherwise never guessed.
         labels: The order of the classes. It never drops a row.
         names: A mapping from label to the name to show, or a file with those two columns.
@@ -197,6 +210,10 @@ def confusion_matrix(
         return ConfusionMatrix(plain)
     if isinstance(truth, str | PathLike) and pred is None and options.get("data") is None:
         raise InputError("To read a file, pass it as data=.")
+    if truth is None and pred is None and _holds_matrix(options):
+        exact: Shared = {**options, "match": options.get("match") or "exact"}
+        counts = _read_counted(options["data"], None, (None,) * 4, exact, file_options(options))
+        return ConfusionMatrix(counts, lang=language(lang))
     bound, chosen = prepare(
         {TRUTH: or_guess(truth, "truth", options), PRED: or_guess(pred, "pred", options)}, options
     )

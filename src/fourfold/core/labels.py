@@ -30,6 +30,11 @@ _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,400}))(?:\.0+|,00?)?")
 _SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]+)?[eE]\+[01][0-9]")  # as numpy.savetxt writes integers
 _FRACTION = re.compile(r"[+-]?(?:[0-9]*[.,][0-9]+(?:[eE][+-]?[0-9]+)?|[0-9]+[eE]-[0-9]+) ?%?")
 _TRUTH_WORDS = {"true": True, "false": False}
+_PRINTED = re.compile(
+    r"(?:(?:tensor|array|Array|tf\.Tensor|np\.\w+)\(|[\[(](?=.*[\],]\)?$)|(?=b'))[\[ ]{0,9}"
+    r"(?:(?P<number>-?[0-9]+(?:\.[0-9]+)?(?:e[+-][0-9]+)?|True|False|true|false)\.?|b?(['\"])(?P<text>[^'\"]+)\2)"
+    r"[\] ]{0,9}(?:,|,\s+[a-z_]+=.*)?\)?"
+)
 
 
 def clean(value: Any) -> Label | float | None:
@@ -72,8 +77,19 @@ def clean(value: Any) -> Label | float | None:
     )
 
 
+def unwrapped(text: str) -> str:
+    """The value inside the printed form of a scalar or a one-element list; any other text as it is.
+
+    >>> [unwrapped(text) for text in ("[1.]", "tensor(0, device='cuda:0')", "['cat']", "[PAD]", "[0, 1]")]
+    ['1', '0', 'cat', '[PAD]', '[0, 1]']
+    """
+    found = _PRINTED.fullmatch(text) if text.endswith(("]", ")", "'")) else None
+    return found["number"] or found["text"] if found else text
+
+
 def from_text(text: str, booleans: bool = False) -> Label:
-    """Typed text as a label: '1' and '1.0' are the number 1, while '007' and '1.10' stay as typed."""
+    """Typed text as a label: '1', '1.0' and '[1]' are the number 1, while '007' and '1.10' stay as typed."""
+    text = unwrapped(text)
     if whole := _WHOLE.fullmatch(text):
         return int(whole[1])
     if _SCIENTIFIC.fullmatch(text) and float(text).is_integer():

@@ -19,11 +19,13 @@ from .key_reader import KeyReader
 from .labels.classes import classify
 from .labels.cleaning import clean_values
 from .memory.columns import Coded
+from .memory.frames import Frame
 from .memory.integer_pairs import count_pairs, occupied
 from .opening import Bound
-from .options import Options
+from .options import Options, as_list
 from .table import Arrays, Batch, fold
 from .tally import Tally, tally
+from .totals.counted import refuse_totals
 
 _COUNT_NAMES = {"count", "counts", "cnt", "freq", "frequency", "n", "len", "size", "筆數", "次數"}
 
@@ -56,8 +58,12 @@ def as_entries(raw: Mapping[Key, Coded], mass: Mass, reader: KeyReader) -> Count
         )
     _refuse_counted(reader.bound, mass)
     labels = {key: column for key, column in raw.items() if key.role in CLASS_ROLES}
+    source, options = reader.bound.table, reader.options
+    if not source.paths and not isinstance(source, Arrays | Frame):
+        known = [*options.declared, *as_list(options.ignore)]
+        refuse_totals(list(labels.values())[:2], mass.rows, "count" in reader.bound.names, known)
     others = {reader.binned(key): key_column(key, x, reader) for key, x in raw.items() if key not in labels}
-    table = classify(labels, others, mass, source_meta(reader), reader.options, reader.text)
+    table = classify(labels, others, mass, source_meta(reader), options, reader.text)
     refuse_empty_clusters(table)
     if not table.keys("group"):
         return table

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..core.errors import InputError, listing, quote, suggestion
-from ..core.keys import CLUSTER, TRUTH, Key, KeyColumn
+from ..core.keys import CLUSTER, LEFT_OUT, REASONS, TRUTH, Key, KeyColumn
 from ..core.mass import Array, Mass
 from ..core.meta import Note
 from ..core.table import CountTable
 from .key_reader import KeyReader
 from .labels.cleaning import clean_values
+from .labels.left_out import NO_TRUTH
 from .memory.columns import encode
 from .opening import Bound
 from .options import Options
@@ -61,10 +64,14 @@ def side_by_side(table: CountTable, answer: Key, models: Sequence[Any], missing:
     Every item counts the same however often it was run, and the runs of an item become one cluster. Which run of one
     model stands beside which of another is arbitrary, and no test by cluster depends on it: right answers go first.
     """
-    rows, values = table.counted(), table.columns[MODEL].values
+    rows, values = _counted_or_unlabelled(table), table.columns[MODEL].values
     model = np.array([models.index(x) if x in models else -1 for x in values])[rows.codes(MODEL)]
     rows, model = rows.where(model >= 0), model[model >= 0]
     item, example = _items(rows)
+    shared = {key: _of_item(rows, key, item, example) for key in rows.keys("truth", "judge")}
+    items = rows.drop([MODEL, answer]).where(example)
+    items = replace(items, columns={**items.columns, **shared})
+    labelled = items.codes(TRUTH) < len(rows.meta.labels)
     runs = np.bincount(item * len(models) + model, rows.mass.rows, len(example) * len(models))
     runs = runs.astype(np.int64).reshape(len(example), len(models))
     complete = runs.min(1) > 0
@@ -73,32 +80,47 @@ def side_by_side(table: CountTable, answer: Key, models: Sequence[Any], missing:
             f"No id has a row for every model ({listing(models)}). id= names the item that was answered, and not "
             "the row. To compare only some of the models, list them with models=."
         )
-    if not complete.all() and (missing == "error" or (missing != "drop" and answer.role != "pred")):
+    kept = complete | (missing == "wrong" and answer.role == "pred")
+    if missing != "drop" and (lacking := labelled & ~kept).any():
         raise InputError(
-            f"{(~complete).sum():,} of the items have no row for {quote(models[int(runs.all(0).argmin())])}. "
+            f"{lacking.sum():,} of the items have no row for {quote(models[int(runs[lacking].all(0).argmin())])}. "
             'Fill them in, or leave them out with missing="drop".'
         )
     answers = rows.codes(answer)
-    order = np.lexsort((answers, (answers != rows.codes(TRUTH)) & (answer.role == "pred"), item, model))
+    order = np.lexsort(
+        (answers, (answers != items.codes(TRUTH)[item]) & (answer.role == "pred"), item, model)
+    )
     lines = np.split(order, np.searchsorted(model[order], np.arange(1, len(models))))
     ends = [_ends(item[line], rows.mass.rows[line], own) for line, own in zip(lines, runs.T, strict=True)]
     cuts = np.unique(np.concatenate(ends))
     share, part = np.diff(cuts, prepend=0), np.ceil(cuts).astype(np.int64) - 1
-    left_out = dict(table.left_out)
-    if missing == "drop" and not complete.all():
-        cuts, share, part = (x[complete[part]] for x in (cuts, share, part))
-        left_out["no_prediction"] = left_out.get("no_prediction", 0) + int(runs[~complete].sum())
-    columns = {key: x.take(example[part]) for key, x in rows.drop([MODEL, answer]).columns.items()}
+    cuts, share, part = (x[kept[part]] for x in (cuts, share, part))
+    left_out = Counter(rows.meta.left_out)
+    left_out.update(
+        no_prediction=int(runs[~kept & labelled].sum()), no_truth=int(runs[~kept & ~labelled].sum())
+    )
+    columns = dict(items.where(part).columns)
     for name, line, own, ran in zip(models, lines, ends, runs.T, strict=True):
         columns[Key(answer.role, str(name))] = _answers(rows.columns[answer], line, own, cuts, ran[part] > 0)
+    if not labelled.all():
+        columns[LEFT_OUT] = KeyColumn(REASONS, NO_TRUTH * ~labelled[part])
     notes = table.meta.notes
     if runs.max(initial=0) > 1:
         columns.setdefault(CLUSTER, KeyColumn.of_numbers(part.astype(np.uint64)))
-        counted = runs[np.unique(part)]
+        counted = runs[kept & labelled]
         notes += (Note("repeated_runs", {"items": len(counted), "most": int(counted.max(initial=0))}),)
     mass = _mass(share, part, runs, rows.mass.sum_by(item, len(example)))
-    wide = CountTable(columns, mass, table.meta._replace(left_out=left_out, notes=notes))
+    wide = CountTable(columns, mass, table.meta._replace(left_out=dict(+left_out), notes=notes))
     return wide.with_classes()
+
+
+def _counted_or_unlabelled(table: CountTable) -> CountTable:
+    """The rows that count, and those with an id that only lack a truth, which an estimate for all items needs."""
+    if LEFT_OUT not in table.columns:
+        return table
+    named = np.all([table.columns[key].decode() != np.array(None) for key in table.keys("id")], axis=0)
+    kept = (table.codes(LEFT_OUT) == 0) | ((table.codes(LEFT_OUT) == NO_TRUTH) & named)
+    return table.where(kept).drop([LEFT_OUT]).with_meta(left_out=table.where(~kept).left_out)
 
 
 def _items(rows: CountTable) -> tuple[Array, Array]:
@@ -111,19 +133,31 @@ def _items(rows: CountTable) -> tuple[Array, Array]:
                 "id has empty values, so those rows cannot be paired. Give every row its item's id."
             )
         _, example, item = np.unique(item * len(values) + codes, return_index=True, return_inverse=True)
-    truth = rows.codes(TRUTH)
-    if len(clash := np.flatnonzero(truth != truth[example][item])):
-        name = " / ".join(str(rows.columns[key].take(clash[:1]).decode()[0]) for key in rows.keys("id"))
-        labels = (quote(rows.meta.labels[truth[at]]) for at in (example[item[clash[0]]], clash[0]))
-        raise InputError(
-            f"The id {quote(name)} has more than one true label ({' and '.join(labels)}), so it names several items. "
-            "Pass every column that tells items apart as id=."
-        )
     return item, example
 
 
+def _of_item(rows: CountTable, key: Key, item: Array, example: Array) -> KeyColumn:
+    """Each item's truth, or its judge's label. Any of its rows may give it, and no two may differ."""
+    labels, source = rows.codes(key), example.copy()
+    known = np.flatnonzero(labels != len(rows.meta.labels))
+    source[item[known[::-1]]] = known[::-1]
+    if len(clash := known[labels[known] != labels[source][item[known]]][:1]):
+        name = quote(" / ".join(str(rows.columns[key].take(clash).decode()[0]) for key in rows.keys("id")))
+        both = " and ".join(
+            map(quote, rows.columns[key].take(np.append(source[item[clash]], clash)).decode())
+        )
+        raise InputError(
+            f"The id {name} has more than one true label ({both}), so it names several items. "
+            "Pass every column that tells items apart as id=."
+            if key == TRUTH
+            else f"The judge gives the id {name} more than one label ({both}). It stands in for the truth, so "
+            "it must be the same for every model and run."
+        )
+    return rows.columns[key].take(source)
+
+
 def _ends(item: Array, rows: Array, runs: Array) -> Array:
-    """Where each of one model's entries ends, on a line on which item i runs from i to i + 1."""
+    """The cumulative share of its item's runs at each of one model's entries, plus the item's number."""
     return item + (rows.cumsum() - (runs.cumsum() - runs)[item]) / runs[item]
 
 

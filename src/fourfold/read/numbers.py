@@ -6,14 +6,15 @@ import contextlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..core.errors import InputError, quote
-from ..core.labels import clean
+from ..core.labels import clean, unwrapped
 from ..core.mass import Array, Mass, check_total
-from .memory.columns import Column, arrow_valid, arrow_view, encode
+from .memory.columns import Coded, Column, arrow_valid, arrow_view, encode, objects
 
 Place = Callable[[int], str]
 """Words for where a row of the current batch is, such as 'row 7'."""
@@ -25,7 +26,8 @@ LARGEST = 1e150
 _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}")
 _DECIMALS = re.compile(r"[+-]?\d*([,.])\d+([eE][+-]?\d+)? ?%?")
-_NUMBER = re.compile(r"[+-]?(\d[\d.,\u00a0\u202f]*|[.,]\d+)(e[+-]?\d+)? ?%?", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d{1,3}([ '’]\d{3})+|\d[\d.,\u00a0\u202f]*|[.,]\d+)(e[+-]?\d+)? ?%?", re.I)
+_PRINTED_LIST = re.compile(r"(?:tensor\(|array\()?\[+([-+\d.e,\s]+)\]+(?:(?:,\s+[a-z_]+=.*)?\))?")
 
 
 class KnownNumber(str):
@@ -48,6 +50,8 @@ def with_decimal(cell: Any, mark: str) -> Any:
 
 def column_with_decimal(column: Column, mark: str) -> Column:
     """`with_decimal` for each cell of a column."""
+    if isinstance(column, Coded):
+        return replace(column, values=objects(with_decimal(x, mark) for x in column.values))
     if hasattr(column, "null_count"):
         import pyarrow.compute as pc
 
@@ -59,8 +63,14 @@ def column_with_decimal(column: Column, mark: str) -> Column:
 
 
 def is_number(cell: str) -> bool:
-    """Whether the text spells a number, with either decimal mark and perhaps a percent sign."""
-    return _NUMBER.fullmatch(cell) is not None
+    """Whether the text spells a number, with either decimal mark and perhaps thousands marks or a percent sign."""
+    return cell.isdecimal() or _NUMBER.fullmatch(cell) is not None
+
+
+def printed_numbers(cell: Any) -> list[str] | None:
+    """The items of a list of numbers as Python, NumPy or PyTorch prints it, such as '[0.9 0.1]'; else None."""
+    found = _PRINTED_LIST.fullmatch(cell.strip()) if isinstance(cell, str) else None
+    return found[1].replace(",", " ").split() if found else None
 
 
 def as_numbers(column: Column, role: str, place: Place) -> Array:
@@ -178,7 +188,8 @@ def _plain(value: Any) -> Any:
         return value.value
     if isinstance(value, str) and not value.isascii():
         value = unicodedata.normalize("NFKC", value).replace("−", "-").replace("’", "'")
-    return clean(value)
+    value = clean(value)
+    return unwrapped(value) if isinstance(value, str) else value
 
 
 def _parse(value: Any, thousands: bool) -> float | None:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.errors import InputError, listing, quote, suggestion
-from ..core.mass import Mass
+from ..core.mass import Array, Mass
 from ..core.meta import Note
-from .memory.columns import Column, as_column, encode, library, objects
+from .memory.columns import Coded, Column, as_column, encode, library, objects
 from .numbers import Place, as_mass
 
 BLOCK = 1 << 18
@@ -157,6 +157,25 @@ def first_values(batches: Iterator[Sequence[Column]]) -> Sequence[Any]:
         return [] if first is None else encode(first[0][:SAMPLE]).decode().tolist()
     except InputError:
         return []
+
+
+def as_objects(column: Column) -> list[Any]:
+    """A column's cells as Python values, with None for a null."""
+    if isinstance(column, Coded):
+        column = column.decode()
+    if isinstance(column, list):
+        return column
+    cells: list[Any] = column.to_pylist() if hasattr(column, "to_pylist") else column.tolist()
+    return cells
+
+
+def take(column: Column, rows: Array) -> Column:
+    """These rows of a column, in its own container."""
+    if isinstance(column, list):
+        return [column[row] for row in rows.tolist()]
+    if isinstance(column, Coded | np.ndarray):
+        return column[rows]
+    return (column.cast("large_string") if str(column.type) == "string_view" else column).take(rows)
 
 
 def with_list_cells(column: Any) -> Any:

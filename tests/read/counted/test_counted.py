@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 
+import fourfold as ff
 from fourfold.core.errors import InputError
 from fourfold.read.counted.matrix import count_table
 from fourfold.read.options import Options
@@ -188,3 +189,12 @@ def test_refusals(table, rows, message):
 def test_tables_copied_from_tutorials(tmp_path, text):
     (path := tmp_path / "table.txt").write_text(text)
     assert read(path) == ((0, 1), WORKED)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_matrix_that_names_its_axes_can_be_the_data(tmp_path, suffix):
+    rows = [["Actual", "Predicted", None], [None, "cat", "dog"], ["cat", 50, 3], ["dog", 4, 43]]
+    save = pd.DataFrame(rows).to_csv if suffix == "csv" else pd.DataFrame(rows).to_excel
+    save(path := tmp_path / f"matrix.{suffix}", header=False, index=False)
+    report = ff.evaluate(data=path, positive="dog")
+    assert (report.tp, report.fn, report.fp, report.tn) == (43, 4, 3, 50)

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 
 import pandas as pd
+import polars as pl
 import pytest
 from reading import cells, count, write
 
@@ -188,3 +189,49 @@ def test_generated_tables_lose_no_row_in_any_form(tmp_path, seed):
     expected = Counter(zip(columns["truth"], [pred or "None" for pred in columns["pred"]], strict=True))
     for data in every_form(tmp_path, frame.to_csv(index=False)):
         assert spelt(count(data)) == expected
+
+
+def unordered_forms(tmp_path, text):
+    """The table inside an engine, and in batches."""
+    path = write(tmp_path, "a.csv", text)
+    return [pl.scan_csv(path, infer_schema_length=None), pd.read_csv(path, chunksize=7)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PETS + ",Total,30,\n",
+        PETS + ",Grand Total,,7.5\n",
+        PETS + ",30,30,\n",
+        BITS + "20,30\n",
+        BITS + "Correct,17\n",
+    ],
+    ids=range(5),
+)
+def test_engines_and_batches_refuse_totals(tmp_path, text):
+    for data in unordered_forms(tmp_path, text):
+        with pytest.raises(InputError, match=r"looks like totals.*ignore="):
+            count(data)
+
+
+def test_the_advice_on_totals_in_an_engine_works(tmp_path):
+    for data in unordered_forms(tmp_path, BITS + "20,30\n"):
+        assert ff.confusion_matrix(data=data, ignore="20").n == 40
+    for data in unordered_forms(tmp_path, BITS + "20,30\n"):
+        assert ff.confusion_matrix(data=data, labels=[0, 1, 20, 30]).n == 41
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        BITS + "255,255\n",
+        BITS + "2,2\n",
+        PETS + ",Total,Total,\n",
+        PETS + ",Total,cat,\n",
+        PETS + ",Error,,\n",
+    ],
+    ids=range(5),
+)
+def test_a_rare_class_in_an_engine_is_data(tmp_path, text):
+    for data in unordered_forms(tmp_path, text):
+        assert count(data).rows == text.count("\n") - 1

@@ -120,16 +120,14 @@ def compare(
         result = replace(result, in_order=keeps_order(source.bound))
     main = result.parts[0]
     if shown:
-        from ...read.second_pass.changes import changed_items, changed_rows
+        from ...read.second_pass.changes import changed_rows
 
         moves = partial(Scope.of(comparable(main.metric), sides.counts).moves, k=len(sides.meta.labels))
-        rows = (changed_rows if model is None else changed_items)(source, list(shown), main.pairs, moves)
+        rows = changed_rows(source, list(shown), main.pairs, moves)
         result = replace(result, samples=rows)
     if wanted:
-        if len(sides.names) != 2 or model is not None:
-            raise InputError(
-                "features= needs the predictions of just two models, each in a column or a file."
-            )
+        if len(sides.names) != 2:
+            raise InputError("features= needs the predictions of just two models.")
         result = replace(result, worse=wanted.search(source, comparable(main.metric), level))
     return result
 

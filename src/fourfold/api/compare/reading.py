@@ -78,8 +78,6 @@ def read_long(given: ModelColumns, model: Any, options: Shared) -> CountedRows:
     """The same from a row for each item and model. `model` is the column of models, and `id=` that of items."""
     if options.get("id") is None:
         raise InputError("model= needs id=, the column that says which rows are about the same item.")
-    if given.judge is not None:
-        raise InputError("judge= needs a column or a file for each model, and not a long table.")
     if len(given.answers) > 1:
         raise InputError("With model=, all the models' answers are in one column. Pass just that one.")
     answer = PRED if given.role == "pred" else Key(given.role)

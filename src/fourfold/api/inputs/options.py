@@ -46,6 +46,7 @@ _ON_THE_RESULT = {
     "average": "Ask the result, as in .metric('macro_f1').",
     "normalize": "Pass it to the result's plot().",
     "digits": "Pass it to the result's to_text() or save().",
+    "rows": "For a table of counts, call ConfusionMatrix(table, rows=...).",
     "zero_division": "An undefined value is NaN.",
 }
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from os import PathLike
 from typing import Unpack
 
 from ...core.errors import InputError
@@ -16,7 +17,7 @@ _SMALL_BYTES, _FEW_LINES = 1 << 16, 200
 _PRINTOUT = re.compile(r"^[ #>=]*confusion matrix", re.I | re.M)
 
 
-def names_its_axes(path: str, **file: Unpack[FileOptions]) -> bool:
+def names_its_axes(path: str | PathLike[str], **file: Unpack[FileOptions]) -> bool:
     """Whether the file is a counted matrix that says which way round it is.
 
     Only a small file is parsed, and a pipe is left for its reader. What cannot be read is no matrix.

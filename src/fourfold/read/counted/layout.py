@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from ...core import labels as rules
 from ...core.errors import InputError
+from ..numbers import is_number
 from .crosstab import Crosstab
 from .headings import bare_label, is_metric, title_role
 
-_NUMBER = re.compile(r"[+-]?(\d{1,3}([ '’]\d{3})+|\d[\d.,\u00a0\u202f]*|[.,]\d+)(e[+-]?\d+)? ?%?", re.I)
 _WHOLE = re.compile(r"\d+(,\d{3})*")
 # What a cell has beside its count or label: '84 (91.3%)', '84 (TP)', 'TP = 84', '**cat**'.
 _TRIMMING = re.compile(
@@ -54,10 +54,6 @@ class Layout(NamedTuple):
     def short_line(self) -> Line | None:
         width = self.width
         return next((line for line in self.body if len(line.cells) < width), None)
-
-
-def is_number(cell: str) -> bool:
-    return cell.isdecimal() or _NUMBER.fullmatch(cell) is not None
 
 
 def tidy(rows: Iterable[tuple[int, Sequence[str]]]) -> list[Line]:

@@ -7,7 +7,8 @@ import csv
 import re
 from collections.abc import Iterator
 
-from .layout import Line, is_number, tidy
+from ..numbers import is_number
+from .layout import Line, tidy
 
 NUMBERS_ONLY = re.compile(r"(?:array|tensor|nan|inf|[-+\d\s.,;|\[\]()e%，；])+", re.I)
 

@@ -43,7 +43,7 @@ def read_features(source: CountedRows, names: Mapping[str, Hashable] | None) -> 
         source = source._replace(bound=bound)
     profiles = {role: Profile(name, source.bound.table.text) for role, name in names.items()}
     _fill(source, profiles)
-    skipped |= {x.column: why for x in profiles.values() if (why := unusable(x, strict))}
+    skipped |= unusable(profiles.values(), source.table.meta, strict)
     profiles = {role: profile for role, profile in profiles.items() if profile.column not in skipped}
     features = {role: profile.features() for role, profile in profiles.items()}
     entries = _entries(source)
@@ -90,6 +90,10 @@ def _fill(source: CountedRows, profiles: Mapping[str, Profile]) -> None:
 def _entries(source: CountedRows) -> CountTable:
     """The rows that count by cluster and classes, sorted so, with the codes as the classes."""
     table = source.table.counted()
+    if (ids := table.keys("id")) and len(table.project(table.keys("id", "group"))) > len(table.project(ids)):
+        raise InputError(
+            "An id is in more than one group, so its features are unclear. Add the by= columns to id=."
+        )
     values = (*table.meta.labels, None)
     columns = {key: table.columns[key] for key in table.keys("cluster")}
     columns |= {key: KeyColumn(values, table.codes(key)) for key in source.keys}
@@ -109,7 +113,7 @@ def _coded(
     entries: CountTable,
 ) -> Iterator[Block]:
     index, seen = _EntryIndex(entries), 0
-    for batch in source.batches(list(profiles)):
+    for batch in source.batches(list(profiles), clusters=True):
         codes = []
         for (role, profile), column in zip(profiles.items(), batch.columns, strict=True):
             if (values := profile.read(column)) is None:
@@ -117,7 +121,7 @@ def _coded(
             codes += [feature.encode(values) for feature in features[role]]
         keys = batch.classes
         if batch.cluster is not None:
-            keys = [np.searchsorted(entries.columns[CLUSTER].values, source.digests(batch.cluster)), *keys]
+            keys = [np.searchsorted(entries.columns[CLUSTER].values, batch.cluster), *keys]
         block = Block(np.array(codes), index.of(keys), batch.mass)
         block = block if batch.counted.all() else block.take(np.flatnonzero(batch.counted))
         seen += len(block.entry) if block.mass is None else int(block.mass.rows.sum())

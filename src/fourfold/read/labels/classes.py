@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -23,6 +24,7 @@ from .cleaning import class_values, named_classes
 from .left_out import announce, ignored_labels, mark_partnerless, reasons, stands_for
 
 _MOST_UNMATCHED, _LONGEST_UNMATCHED = 5, 80
+_PRINTED_LIST = re.compile(r"""(tensor\(|array\()?\[+ *(-?[\d.e+-]+|'[^']*'|"[^"]*")[, ]+[-\d'"]""")
 
 
 def classify(
@@ -112,6 +114,8 @@ def _refuse_other_than_classes(
             rules.refuse_mixed({first: truth, role: labels})
     if options.labels is None:
         _refuse_ids(found, rows)
+        for role, labels in answers:
+            _refuse_foreign(role, labels, first, truth)
         words = sorted(rules.maybe_missing(truth))
         if words and len(words) == sum(isinstance(label, str) for label in truth) < len(truth):
             raise InputError(
@@ -137,6 +141,25 @@ def _refuse_scores(role: str, found: Sequence[Any], truth: Sequence[Any]) -> Non
         if found is truth:
             fix = "Check that truth and pred are not swapped; scores go in score=, and fractional classes as text."
         raise InputError(f"{role} holds fractions ({shown}, ...), which look like scores. {fix}")
+
+
+def _refuse_foreign(role: str, found: Sequence[Any], first: str, truth: Sequence[Any]) -> None:
+    """Refuse answers of another kind than the true labels, which would pass for a model that is always wrong."""
+    if not rules.has_text(found) and not rules.has_text(truth):
+        return
+    lists = [x for x in set(found).difference(truth) if isinstance(x, str) and _PRINTED_LIST.match(x)]
+    if 2 * len(lists) > len(found):
+        raise InputError(
+            f"{role} holds lists ({listing(sorted(lists), 3)}), but it takes one label a row. Pass probabilities "
+            "as score=; for several labels a row, use multilabel(); or list the classes with labels=."
+        )
+    several = len(found) > 1 and len(truth) > 1
+    if several and rules.unlike_kinds(found, truth) and set(map(word, found)).isdisjoint(map(word, truth)):
+        raise InputError(
+            f"Numbers never equal text: {first} has {listing(rules.sort(truth))}; {role} has "
+            f"{listing(rules.sort(found))}. Say which is which with aliases=, or for answers in sentences pass "
+            'match="contains".'
+        )
 
 
 def _refuse_ids(found: Mapping[str, list[Any]], rows: int) -> None:

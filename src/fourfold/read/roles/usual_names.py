@@ -15,38 +15,40 @@ SURE, LIKELY, VAGUE = 3, 2, 1
 OTHER = {"truth": "pred", "pred": "truth"}
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
 # These suggest a role whatever else the name holds.
 _STRONG = {
-    "truth": _set(
+    "truth": word_set(
         "true truth truths actual actuals gold groundtruth gt 實際 实际 真實 真实 真值 正解 金標 金标"
     ),
-    "pred": _set("pred preds predict predicted prediction predictions yhat 預測 预测 予測"),
+    "pred": word_set("pred preds predict predicted prediction predictions yhat 預測 预测 予測"),
 }
 # These do only alone or beside a word for a label: 'expected_label', but not 'expected_cost'.
 _PLAIN = {
-    "truth": _set("obs observed reference references expected real golden ground 觀察 观察 觀測 观测"),
-    "pred": _set("hat estimate estimated guess guessed inferred 推論 推理 預估 预估 判定"),
+    "truth": word_set("obs observed reference references expected real golden ground 觀察 观察 觀測 观测"),
+    "pred": word_set("hat estimate estimated guess guessed inferred 推論 推理 預估 预估 判定"),
 }
 # These do only beside a word for a label: 'y_test' and 'correct_answer', but not 'test' or 'correct'.
 _BESIDE = {
-    "truth": _set("test val valid correct human ref 正確 正确 標準 标准 人工"),
-    "pred": _set("model llm classifier 模型"),
+    "truth": word_set("test val valid correct human ref 正確 正确 標準 标准 人工"),
+    "pred": word_set("model llm classifier 模型"),
 }
-_LABEL = _set("label labels target targets y 標籤 标签 標簽 標註 标注 目標 目标")
-_CLASS = _set("class classes outcome answer 類別 类别 分類 分类 答案")
-_OUTPUT = _set("output outputs response 輸出 输出")
-_FORM = _set("name id idx")  # 'label_id' is a label, but 'prediction_id' is an id
-_FILLER = _LABEL | _CLASS | _OUTPUT | _set("category value values standard tag tags result 值 結果 结果 的")
-_MEASURE = _set(
+_LABEL = word_set("label labels target targets y 標籤 标签 標簽 標註 标注 目標 目标")
+_CLASS = word_set("class classes outcome answer 類別 类别 分類 分类 答案")
+_OUTPUT = word_set("output outputs response 輸出 输出")
+_FORM = word_set("name id idx")  # 'label_id' is a label, but 'prediction_id' is an id
+_FILLER = (
+    _LABEL | _CLASS | _OUTPUT | word_set("category value values standard tag tags result 值 結果 结果 的")
+)
+_MEASURE = word_set(
     "prob probs proba probas probability probabilities score scores conf confidence logit logits logprob is "
     "time timestamp date latency count error match matches correctly "
     "length 機率 概率 几率 分數 分数 得分 信心 置信 時間 时间 是否"
 )
-_ID = _set(
+_ID = word_set(
     "id ids uid uuid guid idx index row rowid key filename file path image img "
     "編號 编号 序號 序号 檔名 文件名"
 )
@@ -74,7 +76,7 @@ def rank(name: Hashable, role: str) -> int:
     if rest & own:
         if rest <= own | (_BESIDE[role] - {"correct"}):
             return SURE
-        return LIKELY if rest & _STRONG[role] and not rest & _set("correct positive negative") else 0
+        return LIKELY if rest & _STRONG[role] and not rest & word_set("correct positive negative") else 0
     if rest:
         return SURE if rest <= _BESIDE[role] and found & (_LABEL | _CLASS | _OUTPUT) else 0
     if role == "pred" or found & _OUTPUT:

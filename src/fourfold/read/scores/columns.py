@@ -15,10 +15,10 @@ from ...core.ranking import in_precision
 from ..labels.cleaning import class_values
 from ..labels.left_out import stands_for
 from ..memory.columns import Column, encode
-from ..numbers import as_numbers
+from ..numbers import as_numbers, printed_numbers
 from ..options import Options
 from ..roles.class_columns import Binding, named_columns
-from ..table import Batch, refuse_reordered
+from ..table import Batch, as_objects, refuse_reordered
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -131,8 +131,10 @@ class ScoreColumns:
 
 
 def _as_matrix(column: Column, batch: Batch) -> Array | None:
-    """A column of equally long lists as a 2-D array; None for any other column."""
-    if getattr(getattr(column, "type", None), "num_fields", 0):
+    """A column of equally long lists, or of their printed form, as a 2-D array; None for any other column."""
+    if any(len(printed_numbers(cell) or ()) > 1 for cell in as_objects(column[:10])):
+        column = [printed_numbers(cell) or cell or None for cell in as_objects(column)]
+    elif getattr(getattr(column, "type", None), "num_fields", 0):
         column = column.to_pylist()
     elif not isinstance(column, list) and getattr(column, "dtype", None) != np.dtype(object):
         return None

@@ -13,24 +13,25 @@ from ...core.mass import Array, Mass
 from ...core.table import CountTable
 from ..counting import cluster_digests
 from ..key_reader import KeyReader
-from ..labels.cleaning import class_values, named_classes
-from ..memory.columns import Coded, Column, encode
+from ..labels.cleaning import class_values, clean_values, named_classes
+from ..memory.columns import Coded, Column, encode, objects
 from ..opening import Bound
 from ..options import Options
 from ..scores.columns import ScoreColumns
 from ..scores.counting import decided_labels
 from ..scores.reader import ScoreReader
+from ..table import take
 
 
 class ClassifiedBatch(NamedTuple):
     """`classes` has each row's true class and then each model's answer, as indexes of the table's labels.
 
-    They mean something only where the row is `counted`. `cluster` is the column as it was read, if there is one.
+    They mean something only where the row is `counted`. `cluster` has each row's digest, where it was asked for.
     """
 
     classes: list[Array]
     counted: Array
-    cluster: Column | None
+    cluster: Array | None
     columns: Sequence[Column]
     mass: Mass | None
 
@@ -51,8 +52,12 @@ class CountedRows(NamedTuple):
     def keys(self) -> list[Key]:
         return [TRUTH, *self.table.keys("pred")]
 
-    def batches(self, roles: Sequence[str]) -> Iterator[ClassifiedBatch]:
-        """The rows again, with the columns of `roles`."""
+    def batches(self, roles: Sequence[str], clusters: bool = False) -> Iterator[ClassifiedBatch]:
+        """The rows again, with the columns of `roles` and, if `clusters`, any cluster."""
+        clusters &= CLUSTER in self.table.columns
+        return self._items(roles, clusters) if self.table.keys("id") else self._rows(roles, clusters)
+
+    def _rows(self, roles: Sequence[str], clusters: bool) -> Iterator[ClassifiedBatch]:
         meta, options, scores = self.table.meta, self.options, self.scores
         keys = self.keys[:1] if scores else self.keys
         reader = KeyReader(self.bound, keys, options)
@@ -73,14 +78,30 @@ class CountedRows(NamedTuple):
             classes = list(map(_classes, places, (true, *answers), raw))
             for side in classes:
                 counted &= side >= 0
-            cluster = batch.columns[len(keys)] if CLUSTER in reader.keys else None
+            cluster = cluster_digests(encode(batch.columns[len(keys)]), reader.text) if clusters else None
             yield ClassifiedBatch(
                 classes, counted, cluster, batch.columns[len(reader.keys) :][: len(roles)], batch.mass
             )
 
-    def digests(self, cluster: Column) -> Array:
-        """A batch's clusters as the table has them."""
-        return cluster_digests(encode(cluster), self.bound.table.text)
+    def _items(self, roles: Sequence[str], clusters: bool) -> Iterator[ClassifiedBatch]:
+        """The entries of a table that was made from a long one, each with the columns of its item's first row."""
+        table, keys = self.table.counted(), self.table.keys("id")
+        waiting = table.entries_by(keys)
+        reader = KeyReader(self.bound, keys, self.options)
+        for batch in reader.batches(roles, each_row=True):
+            raw = map(encode, batch.columns[: len(keys)])
+            ids = (objects(clean_values([x], reader.text)[0])[x.codes].tolist() for x in raw)
+            firsts = {row: waiting.pop(x) for row, x in enumerate(zip(*ids, strict=True)) if x in waiting}
+            if firsts:
+                entries = table.where(np.concatenate(list(firsts.values())))
+                rows = np.repeat(list(firsts), list(map(len, firsts.values())))
+                yield ClassifiedBatch(
+                    [entries.codes(key) for key in self.keys],
+                    np.ones(len(rows), bool),
+                    entries.columns[CLUSTER].decode() if clusters else None,
+                    [take(column, rows) for column in batch.columns[len(reader.keys) :]],
+                    entries.mass,
+                )
 
     def _places(self, key: Key) -> dict[Any, int]:
         """The class of each value. A batch of text may spell a label otherwise than all the rows together did."""

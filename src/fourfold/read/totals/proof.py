@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ...core.mass import Array, collapse
+from ...core.mass import Array, Mass, collapse
 from ..memory.columns import Coded, Column, encode
 from ..numbers import numbers_or_nan
+from ..table import as_objects
 from .suspects import ENOUGH_ROWS, Figure, Suspect, as_text, figures_in, is_caption
 
 _MOST_SUBTOTALS = 200  # how far back the stretch that a subtotal closes can start
@@ -17,19 +18,15 @@ _MOST_SUBTOTALS = 200  # how far back the stretch that a subtotal closes can sta
 
 def texts(column: Column) -> list[str]:
     """The column's cells as a CSV file would hold them."""
-    if isinstance(column, Coded):
-        column = column.decode()
-    if not isinstance(column, list):
-        column = column.to_pylist() if hasattr(column, "to_pylist") else column.tolist()
-    return [as_text(value) for value in column]
+    return [as_text(value) for value in as_objects(column)]
 
 
-def _as_coded_text(column: Column) -> Coded:
+def as_coded_text(column: Column) -> Coded:
     coded = encode(column)
     return Coded(np.array([*texts(coded.values), ""], object), coded.codes.astype(np.int64))
 
 
-class _Running:
+class RunningTotals:
     """The counts and sums of the rows of data so far, and as they stood at each row of totals."""
 
     def __init__(self, summed: Sequence[int]) -> None:
@@ -39,10 +36,18 @@ class _Running:
         self.now = np.zeros((2, len(summed) + 2))
         self.starts = [self.now.copy()]
 
-    def add(self, numbers: Sequence[Array], labels: Sequence[Coded], rows: slice) -> None:
+    def add(
+        self, numbers: Sequence[Array], labels: Sequence[Coded], rows: slice, times: Array | None = None
+    ) -> None:
+        """Take in some `rows` of the summed columns and the labels. Each is one row, or occurs so many `times`."""
+        each = 1 if times is None else times
         for at, values in enumerate(numbers):
-            self.now[:, at] += np.nansum(values[rows], dtype=float), (~np.isnan(values[rows])).sum()
-        codes, mass = collapse([x.codes[rows] for x in labels], [len(x.values) for x in labels], None)
+            self.now[:, at] += (
+                np.nansum(values[rows] * each, dtype=float),
+                (~np.isnan(values[rows]) * each).sum(),
+            )
+        sizes = [len(x.values) for x in labels]
+        codes, mass = collapse([x.codes[rows] for x in labels], sizes, None if times is None else Mass(times))
         pairs = zip(*(x.values[own] for x, own in zip(labels, codes, strict=True)), strict=True)
         for pair, count in zip(pairs, mass.rows.tolist(), strict=True):
             self.pairs[pair] += count
@@ -104,7 +109,7 @@ class Proof:
         captioned: set[int],
     ) -> None:
         self.suspects, self.labels, self.captioned = suspects, labels, captioned
-        self.running = _Running(summed)
+        self.running = RunningTotals(summed)
         self.proved: dict[int, Suspect] = {}
         self.in_data: set[tuple[int, str]] = set()  # the captions and labels that rows of data have
         self.top: Suspect | None = None  # a first row with a caption, which may add up the rows below it
@@ -114,7 +119,7 @@ class Proof:
         """Take in the next batch."""
         size, done, running = len(columns[0]), 0, self.running
         numbers = [numbers_or_nan(columns[at]) for at in running.summed]
-        coded = {at: _as_coded_text(columns[at]) for at in {*self.labels, *self.captioned}}
+        coded = {at: as_coded_text(columns[at]) for at in {*self.labels, *self.captioned}}
         keys = [coded[at] for at in self.labels]
         marks = {at: np.fromiter(map(is_caption, x.values), bool)[x.codes] for at, x in coded.items()}
         closing = {row - self.start for row in self.suspects if 0 <= row - self.start < size}

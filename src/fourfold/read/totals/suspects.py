@@ -76,6 +76,11 @@ def _names_a_sum(cell: str) -> bool:
     return bool((found := _CAPTION.fullmatch(cell.lower())) and found["sum"])
 
 
+def names_a_summary(cell: str) -> bool:
+    """Whether the cell reads like 'Total', '(40 rows)' or 'Source: ...', which even alone is hardly a class."""
+    return _names_a_sum(cell) or bool(_ROW_COUNT.fullmatch(cell) or _REMARK.fullmatch(cell.lower()))
+
+
 def figures_in(cells: Sequence[str]) -> dict[int, Figure]:
     """The row's figures, by column."""
     return {at: figure for at, cell in enumerate(cells) if (figure := _figure(cell))}
