@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 import fourfold as ff
 from fourfold.analysis.curves.round_thresholds import FEWEST_ROWS, round_between
 from fourfold.analysis.curves.summary import summarise_scores
-from fourfold.analysis.page_scores import page_scores
+from fourfold.analysis.page.scores import page_scores
 
 
 def of(report):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
 from ..core.errors import one_of
 from ..render.locale import Locale
@@ -74,8 +74,10 @@ class FigureTables(Result):
 
     def to_csv(self, lang: str | None = None) -> str:
         """One tidy table: a line for each figure, then for each cell."""
+        if (shown := self.as_shown()) is not self:
+            return shown.to_csv(lang)
         locale = self.locale(lang)
-        figures = cast("FigureTables", self.as_shown())._table_figures(locale)
+        figures = self._table_figures(locale)
         parts: list[Any] = [("overall", None, None, figures["metrics"])]
         parts += [("class", row["name"], row["support"], row["metrics"]) for row in figures["classes"]]
         parts += [

@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ..analysis.curves.summary import KINDS
 from ..analysis.estimator import Estimate
 from ..analysis.explain.score_workings import score_workings
 from ..analysis.intervals import Estimator
 from ..analysis.matrix.confusions import MOST_ON_PAPER, outline
-from ..analysis.matrix.findings import ranked
 from ..analysis.matrix.prevalence import reweight
 from ..analysis.matrix.summary import Summary, summarise
 from ..analysis.score_intervals import ScoreEstimator
@@ -20,7 +18,7 @@ from ..core.errors import InputError, listing
 from ..core.keys import by_value
 from ..core.meta import Note, same_decision
 from ..metrics.catalogue import find
-from ..metrics.compute import check_applies, class_index, positive_index
+from ..metrics.compute import check_applies, class_index
 from ..read.options import as_list
 from ..render import records
 from ..render.document import Block, Document, Text
@@ -37,9 +35,10 @@ from .matched.figures import MatchedFigures
 from .matrix_methods import MatrixMethods
 from .result import language
 from .sections import SECTIONS
-from .sections.base import Section, Settings
-from .sections.diagnostic import DiagnosticSection
+from .sections.base import PlotRequest, Section, Settings, with_sections
+from .sections.diagnostic import DiagnosticSection, positive_first
 from .sections.groups import GroupsSection
+from .sections.scores import ScoresSection
 from .sections.slices import SlicesSection
 
 if TYPE_CHECKING:
@@ -104,12 +103,19 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     def section(self, kind: type[Kind]) -> Kind | None:
         return next((section for section in self.sections if isinstance(section, kind)), None)
 
+    def _needed(self, kind: type[Kind]) -> Kind:
+        if (section := self.section(kind)) is None:
+            raise InputError(kind.if_absent)
+        return section
+
+    @cached_property
+    def _matrix_summary(self) -> Summary:
+        asked = [find(name) for name in self.settings.metrics if not self._is_scored(name)]
+        return summarise(self.counts, asked, self.settings.level, self.settings.method)
+
     @cached_property
     def _summary(self) -> Summary:
-        asked = [find(name) for name in self.settings.metrics if not self._is_scored(name)]
-        summary = summarise(self.counts, asked, self.settings.level, self.settings.method)
-        more = (finding for section in self.sections for finding in section.findings)
-        return summary._replace(findings=ranked([*summary.findings, *more]))
+        return with_sections(self._matrix_summary, self.sections)
 
     def _is_scored(self, name: str, k: int | None = None) -> bool:
         return bool(self.counts.scores and find(name, k=k).metric.needs_scores)
@@ -117,10 +123,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     @property
     def metrics(self) -> dict[str, Estimate]:
         """Each figure of the report as (value, low, high)."""
-        return {
-            **self._summary.metrics,
-            **{name: x for part in self.sections for name, x in part.metrics.items()},
-        }
+        return dict(self._summary.metrics)
 
     @property
     def findings(self) -> list[Finding]:
@@ -154,7 +157,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     def curves(self) -> Curves:
         """The curves of the scores that the report was given."""
         if self.counts.scores is None:
-            raise InputError("This report has no scores. Make it with score=.")
+            raise InputError(ScoresSection.if_absent)
         return Curves(self.whole, self.settings.level, lang=self.lang)
 
     @property
@@ -162,9 +165,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         """The weak slices among the features that the report was given."""
         from .slices.result import Slices
 
-        if (section := self.section(SlicesSection)) is None:
-            raise InputError("This report has no slices. Make it from the rows, with features=.")
-        return Slices(section.summary, self.whole, lang=self.lang)
+        return Slices(self._needed(SlicesSection).summary, self.whole, lang=self.lang)
 
     def metric(self, name: str, label: Any = None, **options: Any) -> float:
         """As for a matrix; with scores, also roc_auc and its like."""
@@ -222,29 +223,15 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         self, ax: Axes | None = None, *, metric: str | None = None, lang: str | None = None, **style: Any
     ) -> Axes:
         """The heatmap. `view="groups"` draws a `metric` by group; there are also "slices", "roc" and "pr"."""
-        if style.get("view") in KINDS:
-            return self.curves.plot(style.pop("view"), ax, lang=lang, **style)
-        if style.get("view") == "slices":
-            del style["view"]
-            return self.slices.plot(ax, lang=lang, **style)
-        for section in self.sections if style.get("view") else ():
-            if drawn := section.view(style["view"], self.locale(lang)):
-                from ..render.plots.intervals import interval_plot
-
-                del style["view"]
-                return interval_plot(drawn[1], drawn[0], self.locale(lang), ax, **style)
-        if style.get("view") != "groups":
+        kind = next((kind for kind in SECTIONS if style.get("view") in kind.views), None)
+        if kind is None:
             whole = self.as_shown().whole.presented(style=self.presentation and self.presentation.style)
             return whole.plot(ax, lang=lang or self.lang, **style)
-        from ..render.plots.intervals import by_group_plot
-
-        del style["view"]
-        report = self.report(metrics=[metric]) if metric else self
-        groups = report.section(GroupsSection)
-        name = metric and find(metric).name
-        summary, level = groups.summary if groups else None, self.settings.level
-        return by_group_plot(
-            summary, report.metrics, self.counts, level, name, self.locale(lang), ax, **style
+        if metric and metric not in self.settings.metrics:
+            return self.report(metrics=[metric]).plot(ax, metric=metric, lang=lang, **style)
+        section, view = self._needed(kind), style.pop("view")
+        return section.plot(
+            PlotRequest(view, metric, ax, style, self.locale(lang), self.whole, self._summary)
         )
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
@@ -263,14 +250,15 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         return header("report") | counts_record(counts, settings | self.figures(locale))
 
     def figures(self, locale: Locale) -> dict[str, Any]:
-        record = records.summary_record(self._summary._replace(metrics=self.metrics), locale)
+        record = records.summary_record(self._summary, locale)
         return record | {
             key: value for section in self.sections for key, value in section.figures(locale).items()
         }
 
     def _table_figures(self, locale: Locale) -> dict[str, Any]:
-        metrics = {name: records.estimate_record(x, infinite=True) for name, x in self.metrics.items()}
-        return self.figures(locale) | {"metrics": metrics}
+        groups = self.section(GroupsSection)
+        by_group = records.groups_record(groups.summary, infinite=True) if groups else {}
+        return records.summary_record(self._summary, locale, infinite=True) | by_group
 
     def _cell_lines(self, locale: Locale) -> list[tuple[Any, Any, Any]]:
         return [(locale.name(truth), locale.name(pred), size) for (truth, pred), size in self.cells.items()]
@@ -303,18 +291,9 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         )
 
     def page(self, locale: Locale) -> Document:
-        from .report_page import report_page, switchable_classes
+        from .report_page import report_page
 
-        reports: dict[int | None, Report] = {
-            index: self._switched_to(index) for index in switchable_classes(self.counts)
-        }
-        reports[self.counts.positive_index] = self
-        return report_page(
-            self.counts,
-            {index: (x._summary, x.sections) for index, x in reports.items()},
-            self.samples,
-            locale,
-        )
+        return report_page(self._matrix_summary, self.sections, self.settings, self.samples, locale)
 
     def options(self) -> dict[str, object]:
         table, (metrics, level, method) = self.counts.table, self.settings
@@ -334,25 +313,10 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
             or self.section(DiagnosticSection)
         ):
             return self
-        counts, samples = self.counts, self.samples
-        index = positive_index(counts, 'style="diagnostic"')
-        if counts.k == 2 and index == 1:
-            table = counts.table.with_meta(
-                listed=counts.labels[::-1], ordered=True, positive=counts.labels[1]
-            )
-            counts, flip = Counts.of(table.with_classes(), counts.scores), (1, 0, 2)
-            samples = samples and samples._replace(
-                rows={(flip[t], flip[p]): x for (t, p), x in samples.rows.items()}
-            )
+        counts, samples = positive_first(self.counts, self.samples)
         digits = 1 if self.presentation.digits is None else self.presentation.digits
         attached = (*self.attached, DiagnosticSection(counts, self.settings, digits))
         return replace(self, whole=self.whole.with_counts(counts), samples=samples, attached=attached)
-
-    def _switched_to(self, index: int) -> Report:
-        """The report as its page shows it under another positive class. Scores stay with their own class."""
-        counts = self.counts.with_meta(positive=self.counts.labels[index])
-        sections = tuple(section.for_positive(counts, self.settings) for section in self.sections)
-        return replace(self, whole=self.whole.with_counts(counts), attached=sections)
 
     def __add__(self, other: object) -> MatrixMethods:
         """With another report, a report; with a matrix, a matrix."""

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..analysis.explain.lesson import real_classes
 from ..analysis.matrix.summary import Summary
-from ..analysis.page_matrix import page_matrix
+from ..analysis.page.matrix import page_matrix
+from ..analysis.page.other_positive import for_positive
 from ..core.counts import Counts
 from ..render.document import Document
 from ..render.html.report import ClassView, report_blocks
 from ..render.locale import Locale
-from .sections.base import Section
+from .sections.base import Section, Settings, with_sections
+from .sections.diagnostic import DiagnosticSection
 
 if TYPE_CHECKING:
     from ..read.second_pass.examples import Samples
@@ -20,8 +22,34 @@ if TYPE_CHECKING:
 _MOST_CLASSES, _MOST_GROUPS, _MOST_ENTRIES = 10, 200, 2_000_000
 
 
-def switchable_classes(counts: Counts) -> list[int]:
-    """The other classes for which the whole report is worked out again; none where that would take long.
+def report_page(
+    summary: Summary, sections: Sequence[Section], settings: Settings, samples: Samples | None, locale: Locale
+) -> Document:
+    """The page opens with the positive class of `summary`, which is that of the matrix alone."""
+    counts = summary.counts
+    locale = locale.for_amounts(counts.weighted)
+    own_blocks = {id(section): list(section.page_blocks(locale)) for section in sections}
+
+    def view(summary: Summary, sections: Sequence[Section]) -> ClassView:
+        return ClassView(
+            with_sections(summary, sections),
+            [block for section in sections for block in section.lead(locale)],
+            [block for x in sections for block in own_blocks.get(id(x)) or x.page_blocks(locale)],
+        )
+
+    views: dict[int | None, ClassView] = {}
+    for index in _switchable_classes(counts):
+        other = counts.with_meta(positive=counts.labels[index])
+        views[index] = view(for_positive(summary, other), [x.for_positive(other, settings) for x in sections])
+    views[counts.positive_index] = view(summary, sections)
+    quotes_data = any(section.quotes_data for section in sections)
+    diagnostic = any(isinstance(section, DiagnosticSection) for section in sections)
+    blocks = report_blocks(page_matrix(counts), views, samples, quotes_data, diagnostic, locale)
+    return Document(locale("title.report"), blocks)
+
+
+def _switchable_classes(counts: Counts) -> list[int]:
+    """The other classes that the whole report can be switched to; none where that would take long.
 
     The limits are on the groups and the stored entries of all those reports together.
     """
@@ -29,28 +57,3 @@ def switchable_classes(counts: Counts) -> list[int]:
     if counts.k > _MOST_CLASSES or (counts.k > 2 and not small):
         return []
     return [index for index in real_classes(counts) if index != counts.positive_index]
-
-
-def report_page(
-    counts: Counts,
-    reports: Mapping[int | None, tuple[Summary, Sequence[Section]]],
-    samples: Samples | None,
-    locale: Locale,
-) -> Document:
-    """`reports` are by the index of their positive class. The page opens with that of `counts`."""
-    locale = locale.for_amounts(counts.weighted)
-    distinct = {id(section): section for _, sections in reports.values() for section in sections}
-    blocks = {key: list(section.page_blocks(locale)) for key, section in distinct.items()}
-    views = {
-        index: ClassView(
-            summary,
-            {**summary.metrics, **{name: x for section in sections for name, x in section.metrics.items()}},
-            [block for section in sections for block in section.lead(locale)],
-            [block for section in sections for block in blocks[id(section)]],
-        )
-        for index, (summary, sections) in reports.items()
-    }
-    quotes = any(section.quotes_data for section in distinct.values())
-    return Document(
-        locale("title.report"), report_blocks(page_matrix(counts), views, samples, quotes, locale)
-    )

@@ -15,7 +15,7 @@ from ..core.errors import InputError, quote
 from ..core.meta import Meta
 from ..metrics.catalogue import find
 from ..read.times.reading import Times
-from ..render.document import Document
+from ..render.document import Document, charts_widget
 from ..render.locale import Locale
 from ..render.sections.timeline import (
     MOST_LINES,
@@ -32,7 +32,6 @@ from .matrix import ConfusionMatrix
 from .report import Report
 from .result import Result, language
 from .sections.base import Settings
-from .sections.timeline import chart_block
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -126,7 +125,7 @@ class Timeline(Result):
         return timeline_document(self._trend, locale, most=MOST_LINES)
 
     def page(self, locale: Locale) -> Document:
-        return timeline_document(self._trend, locale, [chart_block(self._trend, locale)])
+        return timeline_document(self._trend, locale, [charts_widget(timeline_chart(self._trend, locale))])
 
     def to_csv(self, lang: str | None = None) -> str:
         """Every period, as CSV that Excel opens rightly."""

@@ -35,6 +35,9 @@ class Cell(NamedTuple):
     numbers: tuple[float, ...] = ()
 
 
+Row = Sequence[Cell | str]
+
+
 class Table(NamedTuple):
     """The first `left` columns hold words, and the rest numbers. `over` spans the number columns' headers.
 
@@ -43,8 +46,8 @@ class Table(NamedTuple):
     """
 
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell | str]]
-    foot: Sequence[Sequence[Cell | str]] = ()
+    rows: Sequence[Row]
+    foot: Sequence[Row] = ()
     left: int = 1
     over: str = ""
     sortable: bool = False
@@ -97,6 +100,11 @@ class Widget(NamedTuple):
 
     macro: str
     data: Mapping[str, Any]
+
+
+def charts_widget(*charts: Chart) -> Widget:
+    """Charts side by side, as far as the screen allows."""
+    return Widget("charts", {"charts": charts})
 
 
 class ForClasses(NamedTuple):

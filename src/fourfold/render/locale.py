@@ -74,11 +74,15 @@ def _language(lang: str) -> str:
 
 def visible(text: str) -> str:
     """Control characters written out, so that a label cannot move the cursor or reorder a line."""
+    if text.isprintable():
+        return text
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def number(value: float, digits: int = 4) -> str:
     """A metric's value. It gains digits rather than be rounded to a perfect 0 or 1."""
+    if 10.0**-digits <= value <= 1 - 10.0**-digits:
+        return f"{value:.{digits}f}"
     if math.isinf(value):
         return "∞" if value > 0 else "-∞"
     if not math.isfinite(value):
@@ -181,7 +185,8 @@ class Locale:
         self._sentences = _in_units(self.lang, unit)
 
     def __call__(self, key: str, /, **facts: Any) -> str:
-        return fill(self._sentences[key], facts, lambda name: self._fact(name, facts))
+        pattern = self._sentences[key]
+        return fill(pattern, facts, lambda name: self._fact(name, facts)) if "{" in pattern else pattern
 
     def reworded(self, table: str) -> Locale:
         """The same, but that each sentence `TABLE.KEY` takes the place of `KEY`."""
@@ -232,7 +237,7 @@ class Locale:
             return self.series([percent(share) for share in value[:4]], len(value))
         if value is None or isinstance(value, str):
             return DASH if value is None else value
-        return amount(value) if isinstance(value, int) else number(float(value), self.digits)
+        return amount(value) if isinstance(value, int) else self.number(float(value))
 
     def name(self, label: Label | None) -> str:
         return self("word.no_prediction") if label is None else self.names.get(label, str(label))
@@ -292,6 +297,10 @@ class Locale:
 
     def finding(self, finding: Note) -> str:
         return capital(self(f"finding.{finding.code}", **finding.facts))
+
+    def number(self, value: float, sign: bool = False) -> str:
+        """A metric's value or, with `sign`, a change in it."""
+        return (signed if sign else number)(value, self.digits)
 
     def span(self, low: float, high: float, sign: bool = False) -> str:
         if math.isnan(low):

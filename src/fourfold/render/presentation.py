@@ -8,8 +8,8 @@ from typing import NamedTuple, TypedDict
 
 from ..core.errors import InputError, one_of, quote
 from ..core.version import VERSION
-from .document import Block, Cell, Document, ForClasses, Heading, Points, Table, Text
-from .locale import Locale, number, signed
+from .document import Document, Heading, Points, Text
+from .locale import Locale
 
 STYLES = ("default", "diagnostic")
 _MOST_DIGITS = 9
@@ -59,10 +59,10 @@ class Presentation(NamedTuple):
         return self._replace(**{name: x for name, x in changes.items() if x is not None})  # type: ignore[arg-type]
 
     def applied(self, document: Document, options: Mapping[str, object], locale: Locale) -> Document:
-        """The document at these digits. A title or notes make it a model card, which records the `options`."""
-        blocks = [block if self.places is None else _rounded(block, self.places) for block in document.blocks]
+        """The document or, with a title or notes, a model card of it, which records the `options`."""
         if self.title is None and not self.notes:
-            return document._replace(blocks=blocks)
+            return document
+        blocks = list(document.blocks)
         if self.notes:
             blocks.append(Heading(locale("card.notes")))
         for heading, text in self.notes:
@@ -77,23 +77,3 @@ class Presentation(NamedTuple):
 
 def _written(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-
-
-def _rounded(block: Block, digits: int) -> Block:
-    if isinstance(block, ForClasses):
-        return block._replace(block=_rounded(block.block, digits))
-    if not isinstance(block, Table):
-        return block
-
-    def cell(given: Cell | str) -> Cell | str:
-        """A metric's value is told from a count or a percentage by how it was written."""
-        if isinstance(given, str) or not given.numbers or given.tone == "fixed":
-            return given
-        value, *limits = given.numbers
-        show = next((show for show in (number, signed) if show(value) == given.text), None)
-        if show is None or (not limits and "." not in given.text):
-            return given
-        return given._replace(text=show(value, digits))
-
-    rows, foot = ([list(map(cell, row)) for row in part] for part in (block.rows, block.foot))
-    return block._replace(rows=rows, foot=foot)

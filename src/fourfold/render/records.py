@@ -27,8 +27,8 @@ def estimate_record(estimate: Iterable[Any], infinite: bool = False) -> Record:
     }
 
 
-def estimate_records(estimates: Mapping[str, Estimate]) -> Record:
-    return {name: estimate_record(estimate) for name, estimate in estimates.items()}
+def estimate_records(estimates: Mapping[str, Estimate], infinite: bool = False) -> Record:
+    return {name: estimate_record(estimate, infinite) for name, estimate in estimates.items()}
 
 
 def finding_records(findings: Sequence[Note], locale: Locale) -> list[Record]:
@@ -38,7 +38,11 @@ def finding_records(findings: Sequence[Note], locale: Locale) -> list[Record]:
 
 
 def class_records(
-    labels: Sequence[Any], support: Sequence[Any], metrics: Mapping[str, Estimate], locale: Locale
+    labels: Sequence[Any],
+    support: Sequence[Any],
+    metrics: Mapping[str, Estimate],
+    locale: Locale,
+    infinite: bool = False,
 ) -> list[Record]:
     rows = {name: np.array(estimate).T.tolist() for name, estimate in metrics.items()}
     return [
@@ -46,28 +50,30 @@ def class_records(
             "label": label,
             "name": locale.name(label),
             "support": size,
-            "metrics": {name: estimate_record(rows[name][at]) for name in rows},
+            "metrics": {name: estimate_record(rows[name][at], infinite) for name in rows},
         }
         for at, (label, size) in enumerate(zip(labels, support, strict=True))
     ]
 
 
-def summary_record(summary: Summary, locale: Locale) -> Record:
+def summary_record(summary: Summary, locale: Locale, infinite: bool = False) -> Record:
     return {
-        "metrics": estimate_records(summary.metrics),
-        "classes": class_records(summary.counts.labels, summary.support.tolist(), summary.classes, locale),
+        "metrics": estimate_records(summary.metrics, infinite),
+        "classes": class_records(
+            summary.counts.labels, summary.support.tolist(), summary.classes, locale, infinite
+        ),
         "findings": finding_records(summary.findings, locale),
     }
 
 
-def groups_record(summary: GroupSummary) -> Record:
+def groups_record(summary: GroupSummary, infinite: bool = False) -> Record:
     """Each group, and the gaps."""
     groups = [
         {
             "group": list(group.key),
             "rows": group.rows,
             "too_few": group.too_few,
-            "metrics": estimate_records(group.metrics),
+            "metrics": estimate_records(group.metrics, infinite),
         }
         for group in summary.groups
     ]

@@ -19,7 +19,7 @@ from ...core.ranking import Ranking, Side, Steps, in_precision, printed
 FEWEST_ROWS = 5
 """The fewest rows between two thresholds."""
 
-USUAL = [at / 100 for step in (10, 5, 1) for at in range(step, 100, step)]
+USUAL = list(dict.fromkeys(at / 100 for step in (10, 5, 1) for at in range(step, 100, step)))
 """The thresholds that people try on probabilities, roundest first."""
 
 
@@ -67,7 +67,8 @@ def round_thresholds(
     From one to the next, recall and the false positive rate move by at most `resolution`, where rows allow.
     """
     cuts, tp, fp = ranking.steps
-    rows = np.append(0, rows_at_least(ranking, cuts[::-1])[::-1])
+    weighted = any(side.mass and side.mass.weight is not None for side in ranking.sides)
+    rows = np.append(0, rows_at_least(ranking, cuts[::-1])[::-1] if weighted else tp + fp)
     recall, fpr = (np.append(0, x / (x[-1] or 1)) for x in (tp, fp))
     distance = recall + fpr
 
@@ -83,12 +84,31 @@ def round_thresholds(
         last = int(rows.searchsorted(rows[below] - FEWEST_ROWS, "right")) - 1
         if first > last or max(recall[below] - recall[above], fpr[below] - fpr[above]) <= resolution:
             continue
-        middle = np.interp([0.3, 0.7], [0, 1], distance[[above, below]])
-        threshold = _threshold_within(ranking, *np.clip(distance.searchsorted(middle), first, last).tolist())
+        begin, length = distance[above], distance[below] - distance[above]
+        middle = distance.searchsorted((begin + 0.3 * length, begin + 0.7 * length)).tolist()
+        threshold = _threshold_within(ranking, *(min(max(at, first), last) for at in middle))
         if first <= (at := place(threshold)) <= last:
             chosen[at] = threshold
             gaps += [(above, at), (at, below)]
     return sorted(chosen.values())
+
+
+def quantile_steps(ranking: Ranking, parts: int, flagged: int) -> Steps:
+    """For a curve that shows no thresholds: the counts at the scores that cut each side into equal `parts`.
+
+    They keep `FEWEST_ROWS` from each other, and from the `flagged` rows whose counts the reader already has.
+    """
+
+    def quantiles(side: Side) -> Array:
+        below = side.masses.amount.cumsum()
+        return side.values[below.searchsorted(np.arange(parts) / parts * side.total)]
+
+    cuts = np.unique(np.concatenate([quantiles(side) for side in ranking.sides if len(side.values)]))
+    rows, kept = rows_at_least(ranking, cuts).tolist(), [0]
+    for at, size in enumerate(rows):
+        if min(rows[kept[-1]] - size, size, abs(size - flagged) or FEWEST_ROWS) >= FEWEST_ROWS:
+            kept.append(at)
+    return steps_at(ranking, cuts[kept].tolist())
 
 
 def rows_at_least(ranking: Ranking, thresholds: Array) -> Array:

@@ -31,7 +31,10 @@ class ScoreWorking(NamedTuple):
 def score_workings(scores: Scores, counts: Counts, queries: Sequence[Query] = ()) -> list[ScoreWorking]:
     """The workings of these metrics or, with none, of those that a report gives."""
     estimator = ScoreEstimator(scores, counts)
-    return [_working(estimator, query) for query in queries or default_queries(scores)]
+    return [
+        score_working(estimator, query, estimator.value(query))
+        for query in queries or default_queries(scores)
+    ]
 
 
 def label_set_workings(metrics: Mapping[str, Estimate], rows: float, labels: int) -> list[ScoreWorking]:
@@ -48,8 +51,9 @@ def _total(value: float, sizes: Mapping[str, float]) -> float:
     return round(value * math.prod(sizes.values()), 4)
 
 
-def _working(estimator: ScoreEstimator, query: Query) -> ScoreWorking:
-    value, ranking = estimator.value(query), estimator.single(query)
+def score_working(estimator: ScoreEstimator, query: Query, value: float) -> ScoreWorking:
+    """The working of a metric whose `value` is known."""
+    ranking = estimator.single(query)
     over_rows = query.base in LOSSES or bool(query.k)
     if over_rows or (ranking is None and query.base == "weighted_roc_auc"):
         sizes = {"N": float(estimator.counts.n)}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -100,6 +101,15 @@ class GroupSummary(NamedTuple):
         return self._replace(
             queries={key: title(x) if isinstance(x, str) else x for key, x in self.queries.items()}
         )
+
+    def with_metrics_of(self, other: GroupSummary, names: Sequence[str]) -> GroupSummary:
+        """With these metrics last. Any that it lacks are taken from `other`, which has the same groups."""
+        groups = [
+            own._replace(metrics=ChainMap(own.metrics, theirs.metrics))  # type: ignore[arg-type]
+            for own, theirs in zip(self.groups, other.groups, strict=True)
+        ]
+        first = {name: query for name, query in self.queries.items() if name not in names}
+        return self._replace(queries=first | {name: name for name in names}, groups=groups)
 
     def weakest(self, most: int) -> list[Group]:
         """Those that are surest to be low on the first metric."""

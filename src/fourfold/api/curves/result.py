@@ -317,7 +317,7 @@ class Curves(Result):
         return self.document(locale)
 
     def page(self, locale: Locale) -> Document:
-        from ...analysis.page_scores import page_scores
+        from ...analysis.page.scores import page_scores
         from ...render.html.scores import curves_page
 
         scores = page_scores(self._summary, self.counts, with_matrix=False)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from ...analysis.estimator import METHODS, Estimate
+from ...analysis.matrix.findings import ranked
+from ...analysis.matrix.summary import Summary
 from ...core.counts import Counts
 from ...core.errors import one_of
 from ...core.meta import Note
@@ -14,8 +16,10 @@ from ...render.document import Block
 from ...render.locale import Locale
 from ...stats.levels import check_level
 
-IntervalRows = tuple[str, Sequence[tuple[str, float, float, float]]]
-"""A title, and the (name, value, low, high) of each line of a picture."""
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ..matrix_methods import MatrixMethods
 
 
 class Settings(NamedTuple):
@@ -31,11 +35,29 @@ class Settings(NamedTuple):
         return cls(() if metrics is None else tuple(as_list(metrics)), check_level(level), method)
 
 
+class PlotRequest(NamedTuple):
+    """A call of `Report.plot`, with that report's matrix and summary. `style` has the further options."""
+
+    view: str
+    metric: str | None
+    ax: Axes | None
+    style: Mapping[str, Any]
+    locale: Locale
+    whole: MatrixMethods
+    summary: Summary
+
+
 class Section:
     """A frozen record that is worked out once, and gives its findings, figures and blocks."""
 
     quotes_data: ClassVar[bool] = False
     """Whether its blocks show any of the data itself, such as words or file names, which a page then says."""
+
+    views: ClassVar[tuple[str, ...]] = ()
+    """The values of `view=` that its `plot` draws."""
+
+    if_absent: ClassVar[str] = ""
+    """The error for a user who asks a report for this section's figures or pictures, when it has none."""
 
     @classmethod
     def of(cls, counts: Counts, settings: Settings) -> Self | None:
@@ -78,6 +100,15 @@ class Section:
     def paper_blocks(self, locale: Locale) -> Iterable[Block]:
         return self.blocks(locale, brief=False)
 
-    def view(self, name: str, locale: Locale) -> IntervalRows | None:
-        """What `plot(view=name)` draws, if that is a picture of this section."""
-        return None
+    def plot(self, request: PlotRequest) -> Axes:
+        """Draw one of `views`."""
+        raise NotImplementedError
+
+
+def with_sections(summary: Summary, sections: Sequence[Section]) -> Summary:
+    """The matrix's summary with the sections' metrics and findings added."""
+    metrics = {name: x for section in sections for name, x in section.metrics.items()}
+    findings = (finding for section in sections for finding in section.findings)
+    return summary._replace(
+        metrics={**summary.metrics, **metrics}, findings=ranked([*summary.findings, *findings])
+    )

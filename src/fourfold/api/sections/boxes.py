@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ...analysis.matched.error_kinds import SizeRecall, misplaced_boxes, recall_by_size
 from ...core.counts import Counts
@@ -14,7 +14,10 @@ from ...render.document import Block
 from ...render.locale import Locale
 from ...render.records import estimate_record
 from ...render.sections.matched import box_lead, size_blocks, size_rows
-from .base import IntervalRows, Section, Settings
+from .base import PlotRequest, Section, Settings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class BoxesSection(Section):
     meta: Meta
     sizes: Mapping[str, SizeRecall]
     misplaced: Sequence[Note]
+    views = ("sizes",)
+    if_absent = "Only a report that boxes() made has this."
 
     @classmethod
     def of(cls, counts: Counts, settings: Settings) -> Self | None:
@@ -50,7 +55,9 @@ class BoxesSection(Section):
     def blocks(self, locale: Locale, brief: bool) -> Iterator[Block]:
         return size_blocks(self.sizes, self.meta, locale)
 
-    def view(self, name: str, locale: Locale) -> IntervalRows | None:
-        return (
-            (locale("boxes.by_size"), size_rows(self.sizes, self.meta, locale)) if name == "sizes" else None
-        )
+    def plot(self, request: PlotRequest) -> Axes:
+        from ...render.plots.intervals import interval_plot
+
+        locale = request.locale
+        rows = size_rows(self.sizes, self.meta, locale)
+        return interval_plot(rows, locale("boxes.by_size"), locale, request.ax, **request.style)

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from ...core.counts import Counts
+from ...metrics.compute import positive_index
 from ...render.document import Block
 from ...render.locale import Locale
 from .base import Section, Settings
@@ -15,6 +16,7 @@ from .base import Section, Settings
 if TYPE_CHECKING:
     from ...analysis.estimator import Estimate
     from ...analysis.matrix.diagnostic import Measure
+    from ...read.second_pass.examples import Samples
 
 _SPELLINGS = {"recall": "sensitivity", "precision": "ppv"}
 
@@ -44,3 +46,14 @@ class DiagnosticSection(Section):
         from ...render.sections.diagnostic import diagnostic_blocks
 
         return diagnostic_blocks(self._measures, self.settings.level, self.digits, locale)
+
+
+def positive_first(counts: Counts, samples: Samples | None) -> tuple[Counts, Samples | None]:
+    """With two classes in the order of a diagnostic study's table. There must be a positive class."""
+    if positive_index(counts, 'style="diagnostic"') == 0 or counts.k != 2:
+        return counts, samples
+    table = counts.table.with_meta(listed=counts.labels[::-1], ordered=True, positive=counts.labels[1])
+    flip = (1, 0, 2)  # the column of missing predictions stays last
+    if samples:
+        samples = samples._replace(rows={(flip[t], flip[p]): x for (t, p), x in samples.rows.items()})
+    return Counts.of(table.with_classes(), counts.scores), samples

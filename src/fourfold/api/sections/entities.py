@@ -60,6 +60,7 @@ class EntityExamplesSection(Section):
 
     examples: Sequence[EntityExample]
     quotes_data = True
+    if_absent = "Only a report that entities(examples=...) made has this."
 
     @classmethod
     def restore(cls, record: Mapping[str, Any]) -> Self | None:

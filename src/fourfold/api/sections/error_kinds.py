@@ -19,6 +19,7 @@ from .base import Section, Settings
 class ErrorKindsSection(Section):
     unit: str
     kinds: Mapping[str, ErrorCounts]
+    if_absent = "Only a report that entities() or boxes() made has this."
 
     @classmethod
     def of(cls, counts: Counts, settings: Settings) -> Self | None:

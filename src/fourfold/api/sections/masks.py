@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ...analysis.estimator import Estimate
 from ...analysis.matched.overlap import ClassOverlap, Overlap, overlap, void_class
@@ -16,7 +16,10 @@ from ...render.locale import Locale
 from ...render.records import estimate_record
 from ...render.sections.masks import iou_rows, overlap_blocks, overlap_lead, worst_image_blocks
 from ...storage.json_text import plain
-from .base import IntervalRows, Section, Settings
+from .base import PlotRequest, Section, Settings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _IMAGES_SAVED = 50
 
@@ -27,6 +30,8 @@ class MasksSection(Section):
     overlap: Overlap
     level: float
     quotes_data = True
+    views = ("iou",)
+    if_absent = "Only a report that masks() made has this."
 
     @classmethod
     def of(cls, counts: Counts, settings: Settings) -> Self | None:
@@ -60,8 +65,12 @@ class MasksSection(Section):
         yield from overlap_blocks(self.overlap, self.counts, self.counts.k, locale, wide=True)
         yield from worst_image_blocks(self.overlap, _IMAGES_SAVED, locale)
 
-    def view(self, name: str, locale: Locale) -> IntervalRows | None:
-        return (locale("masks.by_class"), iou_rows(self.overlap, locale)) if name == "iou" else None
+    def plot(self, request: PlotRequest) -> Axes:
+        from ...render.plots.intervals import interval_plot
+
+        locale = request.locale
+        rows = iou_rows(self.overlap, locale)
+        return interval_plot(rows, locale("masks.by_class"), locale, request.ax, **request.style)
 
 
 def _record(own: ClassOverlap) -> dict[str, Any]:

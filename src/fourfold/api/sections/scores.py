@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from ...analysis.curves.summary import ScoreSummary, summarise_scores
+from ...analysis.curves.summary import KINDS, ScoreSummary, summarise_scores
 from ...analysis.estimator import Estimate
 from ...core.counts import Counts
 from ...core.meta import Note
@@ -15,13 +15,19 @@ from ...render.document import Block, Heading
 from ...render.locale import Locale
 from ...render.records import score_record
 from ...render.sections.scores import score_blocks
-from .base import Section, Settings
+from ..curves.result import Curves
+from .base import PlotRequest, Section, Settings
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 @dataclass(frozen=True)
 class ScoresSection(Section):
     summary: ScoreSummary
     counts: Counts
+    views = KINDS
+    if_absent = "This report has no scores. Make it with score=."
 
     @classmethod
     def of(cls, counts: Counts, settings: Settings) -> Self | None:
@@ -33,7 +39,7 @@ class ScoresSection(Section):
         )
 
     def for_positive(self, counts: Counts, settings: Settings) -> Self:
-        """The score of two classes stays with its own, and the figures of more are the same whichever is positive."""
+        """Unchanged: a single score is about its own class, and averages over classes depend on none."""
         return self
 
     @property
@@ -51,8 +57,12 @@ class ScoresSection(Section):
         return [Heading(locale("title.scores")), *score_blocks(self.summary, locale)]
 
     def page_blocks(self, locale: Locale) -> Iterable[Block]:
-        from ...analysis.page_scores import page_scores
+        from ...analysis.page.scores import page_scores
         from ...render.html.scores import score_sections
 
         scores = page_scores(self.summary, self.counts, with_matrix=True)
         return [Heading(locale("title.scores")), *score_sections(scores, locale)]
+
+    def plot(self, request: PlotRequest) -> Axes:
+        curves = Curves(request.whole, self.summary.level, lang=request.locale.lang)
+        return curves.plot(request.view, request.ax, **request.style)

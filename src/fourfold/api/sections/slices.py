@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 from ...core.meta import Note
 from ...render.document import Block
 from ...render.locale import Locale
-from .base import Section
+from .base import PlotRequest, Section
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from ...analysis.slices.summary import SliceSummary
 
 
@@ -20,6 +22,8 @@ class SlicesSection(Section):
     """Every report imports this file, so the search's own files are imported only where they are used."""
 
     summary: SliceSummary
+    views = ("slices",)
+    if_absent = "This report has no slices. Make it from the rows, with features=."
 
     @classmethod
     def restore(cls, record: Mapping[str, Any]) -> Self | None:
@@ -31,9 +35,14 @@ class SlicesSection(Section):
 
     @property
     def findings(self) -> Sequence[Note]:
-        from ...render.sections.slices import findings
-
-        return findings(self.summary)
+        """The worst slice that is not merely a harder class."""
+        for at, weak in enumerate(self.summary.slices, 1):
+            if weak.harder_class is None:
+                columns = " / ".join(dict.fromkeys(str(condition.column) for condition in weak.conditions))
+                facts = {"number": at, "columns": columns, "rows": weak.rows, "metric": self.summary.metric}
+                figures = {"value": weak.inside.value, "rest": weak.outside.value, "share": weak.error_share}
+                return [Note("weak_slice", {**facts, **figures, "p": weak.p_value})]
+        return []
 
     def figures(self, locale: Locale) -> dict[str, Any]:
         from ...render.sections.slices import record
@@ -49,3 +58,8 @@ class SlicesSection(Section):
         from ...render.sections.slices import section_blocks
 
         return section_blocks(self.summary, locale, page=True)
+
+    def plot(self, request: PlotRequest) -> Axes:
+        from ...render.plots.slices import slices_plot
+
+        return slices_plot(self.summary, request.locale, request.ax, **request.style)

@@ -10,7 +10,7 @@ from ...core.counts import Counts
 from ...core.errors import InputError
 from ...core.meta import Note
 from ...metrics.catalogue import find
-from ...render.document import Block, Heading, Widget
+from ...render.document import Block, Heading, charts_widget
 from ...render.locale import Locale
 from .base import Section, Settings
 
@@ -55,17 +55,10 @@ class TimelineSection(Section):
         return self._blocks(locale, 0, chart=len(self.trend.table.periods) > 1)
 
     def _blocks(self, locale: Locale, most: int, chart: bool) -> Iterator[Block]:
-        from ...render.sections.timeline import period_blocks, summary_blocks, timeline_title
+        from ...render.sections.timeline import period_blocks, summary_blocks, timeline_chart, timeline_title
 
         yield Heading(timeline_title(self.trend, locale))
         yield from summary_blocks(self.trend, locale)
         if chart:
-            yield chart_block(self.trend, locale)
+            yield charts_widget(timeline_chart(self.trend, locale))
         yield from period_blocks(self.trend, locale, most)
-
-
-def chart_block(trend: Trend, locale: Locale) -> Widget:
-    from ...render.html.charts import drawn
-    from ...render.sections.timeline import timeline_chart
-
-    return Widget("charts", {"charts": [drawn(timeline_chart(trend, locale))]})

@@ -2,51 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from ..document import Chart, Line, Widget
+from ..document import Chart, Line
 
 _WIDTH, _WIDE = 360, 720
-Point = tuple[str, str]
+Ticks = tuple[tuple[float, str], ...]
 
 
-class Drawing(NamedTuple):
-    """A chart in a box that is `width` wide and 320 high. The other numbers bound the plotting area."""
+class Frame(NamedTuple):
+    """A chart's axes in a box that is `width` wide and 320 high. The other numbers bound the plotting area."""
 
-    chart: Chart
+    x_label: str
+    y_label: str
+    x_ticks: Ticks
+    y_ticks: Ticks
     width: int
     right: int
     left: int = 56
     top: int = 10
     bottom: int = 270
 
-    def across(self, values: ArrayLike) -> list[str]:
-        return _place(values, self.chart.ticks[0], self.left, self.right)
+    def across(self, values: Sequence[float]) -> list[float]:
+        return _places(values, self.x_ticks, self.left, self.right)
 
-    def up(self, values: ArrayLike) -> list[str]:
-        return _place(values, self.chart.ticks[1], self.bottom, self.top)
+    def up(self, values: Sequence[float]) -> list[float]:
+        return _places(values, self.y_ticks, self.bottom, self.top)
 
-    def points(self, x: ArrayLike, y: ArrayLike) -> list[Point]:
+    def points(self, x: Sequence[float], y: Sequence[float]) -> list[tuple[float, float]]:
         return list(zip(self.across(x), self.up(y), strict=True))
 
-    def band(self, line: Line) -> list[Point]:
+    def path(self, x: Sequence[float], y: Sequence[float]) -> str:
+        """The `points` attribute of a line."""
+        return " ".join([f"{across:.1f},{up:.1f}" for across, up in self.points(x, y)])
+
+    def band(self, line: Line) -> str:
         """The outline of the band around a line."""
-        return [*self.points(line.x, line.low), *self.points(line.x, line.high)[::-1]]
+        return self.path([*line.x, *line.x[::-1]], [*line.low, *line.high[::-1]])
 
 
-def drawn(chart: Chart) -> Drawing:
-    return Drawing(chart, _WIDE, _WIDE - 40) if chart.wide else Drawing(chart, _WIDTH, _WIDTH - 14)
+def frame_of(chart: Chart) -> Frame:
+    width, margin = (_WIDE, 40) if chart.wide else (_WIDTH, 14)
+    x_ticks, y_ticks = map(tuple, chart.ticks)
+    return Frame(chart.x_label, chart.y_label, x_ticks, y_ticks, width, width - margin)
 
 
-def charts_widget(charts: Iterable[Chart]) -> Widget:
-    """Charts side by side, as far as the screen allows."""
-    return Widget("charts", {"charts": list(map(drawn, charts))})
-
-
-def _place(values: ArrayLike, ticks: Sequence[tuple[float, str]], start: float, end: float) -> list[str]:
-    places = np.interp(np.nan_to_num(values, nan=ticks[-1][0]), [ticks[0][0], ticks[-1][0]], [start, end])
-    return [f"{place:.1f}" for place in np.ravel(places).tolist()]
+def _places(values: Sequence[float], ticks: Ticks, start: float, end: float) -> list[float]:
+    """A value that is beyond the ticks goes to the nearer end, and an undefined one to the last."""
+    low, high = ticks[0][0], ticks[-1][0]
+    scale = (end - start) / (high - low or 1)
+    return [start if x < low else start + (x - low) * scale if x < high else end for x in values]

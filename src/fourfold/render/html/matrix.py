@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
-from ...analysis.page_matrix import PageMatrix
+from ...analysis.page.matrix import PageMatrix
 from ...core.counts import Counts
 from ..document import Widget
 from ..locale import DASH, Locale, amount, percent, visible

@@ -13,9 +13,11 @@ from markupsafe import Markup
 from rich.cells import cell_len
 
 from .. import formulas
-from ..document import Block, Cell, Document, Widget, Working, as_cell
+from ..document import Block, Document, Widget, Working
 from ..locale import Locale, visible
+from .charts import frame_of
 from .switch import NONE, by_section
+from .tables import table_rows
 from .widths import table_fit
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -48,8 +50,9 @@ def _environment() -> Environment:
     }
     environment.globals.update(
         kind=lambda block: type(block).__name__,
-        as_cell=as_cell,
-        bar=_bar,
+        cache=cache,
+        frame_of=frame_of,
+        table_rows=table_rows,
         table_fit=table_fit,
         zip=zip,
         math=mathml,
@@ -59,15 +62,9 @@ def _environment() -> Environment:
     return environment
 
 
+@cache
 def _asset(*names: str) -> Markup:
     return Markup("\n".join((_ASSETS / name).read_text("utf-8") for name in names))
-
-
-def _bar(cell: Cell) -> str:
-    """Where a share and its interval lie between 0 and 1, as CSS variables."""
-    if len(cell.numbers) != 3 or cell.tone == "change" or not all(0 <= x <= 1 for x in cell.numbers):
-        return ""
-    return "--v:{:.3f};--l:{:.3f};--h:{:.3f}".format(*cell.numbers)
 
 
 def mathml(working: Working, notation: formulas.Notation = formulas.MATHML) -> Markup:

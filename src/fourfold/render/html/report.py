@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ...analysis.estimator import Estimate
 from ...analysis.matrix.summary import Summary
-from ...analysis.page_matrix import PageMatrix
+from ...analysis.page.matrix import PageMatrix
 from ...core.meta import Note
 from ..document import Block, ForClasses, Heading, Text, Widget
 from ..locale import Locale, capital, percent
@@ -24,10 +24,9 @@ if TYPE_CHECKING:
 
 
 class ClassView(NamedTuple):
-    """The report under one positive class: its summary, all its figures, and its sections' blocks."""
+    """The report under one positive class: its summary, and its sections' blocks."""
 
     summary: Summary
-    metrics: Mapping[str, Estimate]
     lead: Sequence[Block]
     sections: Sequence[Block]
 
@@ -37,9 +36,13 @@ def report_blocks(
     views: Mapping[int | None, ClassView],
     samples: Samples | None,
     quotes_data: bool,
+    diagnostic: bool,
     locale: Locale,
 ) -> list[Block]:
-    """`views` are by positive class. For a class with none, the page keeps its first view and says so."""
+    """`views` are by positive class. For a class with none, the page keeps its first view and says so.
+
+    `quotes_data` says that a section shows some of the data itself, and `diagnostic` that the page is in that style.
+    """
     counts = matrix.counts
     start = _state(counts.positive_index)
 
@@ -57,10 +60,13 @@ def report_blocks(
     if len(views) < len(names):
         stays = locale("page.stays_general" if start == NONE else "page.stays", label=counts.labels[start])
         blocks.append(ForClasses(Text(stays, "notice"), (start,), others=True))
-    blocks += each(lambda view: _header(view, len(views) == len(names), locale))
+    blocks += each(lambda view: _header(view, len(views) == len(names), diagnostic, locale))
     blocks += [Heading(locale("title.matrix")), matrix_widget(matrix, samples, locale)]
     errors = error_blocks(counts, matrix.errors, locale, worst=bool(matrix.order)) if counts.k > 4 else ()
-    usual = [*errors, *_worked(matrix, start, locale), *each(lambda view: _tables(view.summary, locale))]
+    summary = views[counts.positive_index].summary
+    # Of what the tables hold, only a metric that the user added can depend on the positive class.
+    tables = each(lambda view: _tables(view.summary, locale)) if summary.asked else _tables(summary, locale)
+    usual = [*errors, *_worked(matrix, start, locale), *tables]
     sections = each(lambda view: view.sections)
     # For entities, boxes and pixels, the sections hold what the field looks at first.
     blocks += [*usual, *sections] if counts.meta.unit == "row" else [*sections, *usual]
@@ -75,12 +81,12 @@ def _state(positive: int | None) -> int:
     return NONE if positive is None else positive
 
 
-def _header(view: ClassView, with_positive: bool, locale: Locale) -> Iterator[Block]:
+def _header(view: ClassView, with_positive: bool, diagnostic: bool, locale: Locale) -> Iterator[Block]:
     counts = view.summary.counts
     led = any(isinstance(block, Text) and block.tone == "lead" for block in view.lead)
     yield from view.lead
     yield Text(parts.verdict(view.summary, locale), "" if led else "lead")
-    yield _tiles(view, locale)
+    yield _tiles(view.summary, diagnostic, locale)
     yield Text(account(counts, locale, with_positive), "quiet")
     yield from findings_section(view.summary.findings, counts.counts_negatives, locale)
 
@@ -110,8 +116,8 @@ def tiles(figures: Mapping[str, tuple[Estimate, str]], locale: Locale) -> Widget
     return Widget("tiles", {"tiles": [tile(title, *figure) for title, figure in figures.items()]})
 
 
-def _tiles(view: ClassView, locale: Locale) -> Widget:
-    summary, counts = view.summary, view.summary.counts
+def _tiles(summary: Summary, diagnostic: bool, locale: Locale) -> Widget:
+    counts = summary.counts
     label = None if counts.positive_index is None else counts.labels[counts.positive_index]
     names: Sequence[str]
     if not counts.counts_negatives:
@@ -120,7 +126,7 @@ def _tiles(view: ClassView, locale: Locale) -> Widget:
         names = (
             ("macro_jaccard", "accuracy") if label is None else ("jaccard", "precision", "recall", "accuracy")
         )
-    elif locale.has("page.npv_says"):  # only the diagnostic style has these words
+    elif diagnostic:
         names = ("recall", "specificity", "precision", "npv")
     elif label is None:
         names = ("accuracy", "no_information_rate", "balanced_accuracy", "macro_f1")
@@ -129,7 +135,7 @@ def _tiles(view: ClassView, locale: Locale) -> Widget:
     facts = {"label": label, "other": counts.labels[summary.majority]}
     figures = {
         locale(f"page.{name}_title") if locale.has(f"page.{name}_title") else locale.metric(name): (
-            view.metrics[name],
+            summary.metrics[name],
             locale(f"page.{name}_says", **facts),
         )
         for name in names

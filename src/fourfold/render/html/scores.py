@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...analysis.curves.round_thresholds import FEWEST_ROWS
 from ...analysis.curves.summary import AXES
-from ...analysis.page_scores import SLIDER_METRICS, ClassCurves, PageScores, Slider
+from ...analysis.page.scores import SLIDER_METRICS, ClassCurves, PageScores, Slider
+from ...core.labels import Label
 from ..charts import score_chart
-from ..document import Block, Document, ForClasses, Heading, Table, Text, Widget
+from ..document import Block, Chart, Document, ForClasses, Heading, Table, Text, Widget, charts_widget
 from ..locale import Locale, percent, short_number
 from ..sections.matrix import number_cell, own_cells, role_under
 from ..sections.report import finding_blocks
 from ..sections.scores import class_table, overall_blocks, score_account, score_working
-from .charts import charts_widget, drawn
+from .charts import frame_of
 from .states import States
 from .switch import NONE, following, switch
 
@@ -51,7 +52,7 @@ def score_sections(scores: PageScores, locale: Locale) -> Iterator[Block]:
     yield Heading(locale("page.curves"))
     cases = {index: list(_class_blocks(own, scores, locale)) for index, own in scores.classes.items()}
     if scores.together:
-        charts = charts_widget(score_chart(found, locale) for found in scores.together)
+        charts = charts_widget(*(score_chart(found, locale) for found in scores.together))
         cases[NONE] = [Text(locale("page.choose_curve"), "quiet"), charts]
         yield from following(cases, [Text(locale("page.no_curve", shown=len(scores.classes))), charts])
     else:
@@ -68,7 +69,7 @@ def _class_table(scores: PageScores, locale: Locale) -> Table:
     if not scores.hand_till:
         return table
     terms = [scores.hand_till.get(label, float("nan")) for label in labels]
-    rows = [[*row, number_cell(x)] for row, x in zip(table.rows, terms, strict=True)]
+    rows = [[*row, number_cell(x, locale)] for row, x in zip(table.rows, terms, strict=True)]
     return table._replace(header=[*table.header, locale("scores.hand_till_term")], rows=rows)
 
 
@@ -82,21 +83,21 @@ def _class_blocks(own: ClassCurves, scores: PageScores, locale: Locale) -> Itera
             locale("page.binned_counts") if binned else "",
         ]
         yield Text(locale.join(says), "quiet")
-        yield _slider(slider, own, "≈ " if binned else "", locale)
-    yield charts_widget(charts[2:] if slider else charts)
+        yield _slider(slider, own.label, charts[:2], "≈ " if binned else "", locale)
+    yield charts_widget(*(charts[2:] if slider else charts))
 
 
-def _slider(slider: Slider, own: ClassCurves, about: str, locale: Locale) -> Widget:
+def _slider(slider: Slider, label: Label, charts: Sequence[Chart], about: str, locale: Locale) -> Widget:
     """The slider, with the two curves on which its point moves. `about` goes before each count."""
-    charts = [drawn(score_chart(found, locale)) for found in own.curves[:2]]
+    rates = {name: values.tolist() for name, values in slider.rates.values.items()}
     markers = {
-        chart.chart.key: [
-            f"translate({x} {y})"
-            for x, y in chart.points(*(slider.rates.values[name] for name in AXES[chart.chart.key]))
+        chart.key: [
+            f"translate({x:.1f} {y:.1f})"
+            for x, y in frame_of(chart).points(*map(rates.__getitem__, AXES[chart.key]))
         ]
         for chart in charts
     }
-    thresholds, positive = list(map(short_number, slider.thresholds)), slider.labels.index(own.label)
+    thresholds, positive = list(map(short_number, slider.thresholds)), slider.labels.index(label)
     return Widget(
         "slider",
         {

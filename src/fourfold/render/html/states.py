@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from markupsafe import Markup
 
 from ...analysis.explain.workings import HARMONIC, RateTable
 from ...metrics import formula
-from ...metrics.cells import Margins
 from .. import formulas
 from ..document import Step, Working
 from ..locale import Locale, amount, fill, number, percent, visible
@@ -28,34 +27,39 @@ class LiveWorking(NamedTuple):
 
 
 class States:
-    """`facts` has a text for each state under each name. A pattern such as '{TP} rows' is filled from them."""
+    """A pattern such as '{TP} rows' is filled from facts that each have a text for every state.
+
+    The facts are the cells and metrics of `rates`, and any `more`. NAME_bare is a number as a formula has it,
+    NAME_percent is a percentage, and NAME_why says why a metric is undefined.
+    """
 
     def __init__(self, rates: RateTable, start: int, locale: Locale, **more: Sequence[str]) -> None:
-        self.rates, self.start, self.locale = rates, start, locale
-        self.facts = {name: list(map(amount, column.tolist())) for name, column in rates.cells.items()}
-        for name in Margins._fields:
-            self.facts[f"bare_{name}"] = [amount(x, False) for x in rates.cells[name].tolist()]
-        for name, column in rates.values.items():
-            values = column.tolist()
-            self.facts[name] = [number(value) for value in values]
-            self.facts[f"{name}_percent"] = [percent(value) for value in values]
-            self.facts[f"bare_{name}"] = [number(value, 6) for value in values]
-            self.facts[f"{name}_why"] = [""] * len(values)
-        for (name, at), derivation in rates.undefined.items():
-            self.facts[f"{name}_why"][at] = undefined_reason(derivation, locale)
-        self.facts |= {name: list(map(visible, texts)) for name, texts in more.items()}
-        self._used: set[str] = set()
+        self.rates, self.start, self.locale, self._more = rates, start, locale, more
+        self.used: dict[str, list[str]] = {}
+        """The facts that were asked for so far."""
+
+    def texts(self, fact: str) -> list[str]:
+        if fact not in self.used:
+            self.used[fact] = self._write(fact)
+        return self.used[fact]
+
+    def _write(self, fact: str) -> list[str]:
+        if fact in self._more:
+            return list(map(visible, self._more[fact]))
+        name = re.sub("_(bare|percent|why)$", "", fact)
+        rates, form = self.rates, fact[len(name) + 1 :]
+        if name in rates.cells:
+            return [amount(x, grouped=form != "bare") for x in rates.cells[name].tolist()]
+        values = rates.values[name].tolist()
+        if form == "why":
+            found = (rates.undefined.get((name, at)) for at in range(len(values)))
+            return [undefined_reason(x, self.locale) if x else "" for x in found]
+        return [percent(x) if form == "percent" else number(x, 6 if form else 4) for x in values]
 
     def fill(self, pattern: str) -> str:
         """The pattern in the starting state."""
-        names = re.findall(r"\{(\w+)", pattern)
-        self._used.update(names)
-        facts = {name: self.facts[name][self.start] for name in names}
+        facts = {name: self.texts(name)[self.start] for name in re.findall(r"\{(\w+)", pattern)}
         return fill(pattern, facts, facts.__getitem__)
-
-    def used(self) -> Mapping[str, Sequence[str]]:
-        """The facts that the patterns filled so far need."""
-        return {name: texts for name, texts in self.facts.items() if name in self._used}
 
     def workings(self) -> list[LiveWorking]:
         found = [self._working(name, tree) for name, tree in self.rates.trees.items()]
@@ -64,7 +68,7 @@ class States:
 
     def _working(self, name: str, tree: formula.Tree) -> LiveWorking:
         words = {term: term_word(term, self.locale) for term in formula.names(tree)}
-        steps = [Step(tree, words), Step(tree, {term: f"{{bare_{term}}}" for term in words})]
+        steps = [Step(tree, words), Step(tree, {term: f"{{{term}_bare}}" for term in words})]
 
         def word(text: str) -> str:
             if text.startswith("{"):

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
-from ..document import Block, ForClasses, Heading, Widget
+from ..document import Block, ForClasses, Heading, Table, Widget
 from ..plots.wrapping import shorten_all
 
 NONE = -1
@@ -47,14 +46,18 @@ def following(cases: Mapping[int, Sequence[Block]], otherwise: Sequence[Block]) 
 
 def _once_each(blocks: Mapping[int | None, Block | None]) -> Iterator[Block]:
     """Each distinct block with the states that have it. The state None stands for all that are not named."""
-    distinct = {id(block): block for block in blocks.values() if block is not None}
-    # By text, since NaN is not equal to itself.
-    texts = {key: repr(block) if len(distinct) > 1 else "" for key, block in distinct.items()}
-    sharing = defaultdict(list)
+    distinct: list[tuple[Block, list[int | None]]] = []
     for state, block in blocks.items():
-        if block is not None:
-            sharing[texts[id(block)]].append(state)
-    for states in sharing.values():
-        block, others = distinct[id(blocks[states[0]])], None in states
+        if sharing := next((states for other, states in distinct if _same(block, other)), None):
+            sharing.append(state)
+        elif block is not None:
+            distinct.append((block, [state]))
+    for block, states in distinct:
+        others = None in states
         classes = tuple(x for x in blocks if x is not None and (x in states) != others)
         yield ForClasses(block, classes, others) if classes else block
+
+
+def _same(block: Block | None, other: Block) -> bool:
+    """Tables are also compared as text, since an undefined number is not equal to itself."""
+    return block == other or (isinstance(block, Table) and repr(block) == repr(other))

@@ -58,13 +58,16 @@ def _name_width(names: Iterable[str]) -> float:
 
 def _figure_width(cells: Iterable[Cell]) -> float:
     """Remarks wrap between words, and what stands beside a figure moves under it, whole."""
-    widths = [0.0]
+    texts, remarks, intervals = [""], [""], [""]
     for cell in cells:
-        aside = cell_len(cell.aside) if cell.numbers else _longest_word(cell.aside)
-        widths += [_longest_word(cell.text) * _LETTER, aside * _SMALL_LETTER]
-    return max(widths) + _PADDING
+        texts.append(cell.text)
+        (intervals if cell.numbers else remarks).append(cell.aside)
+    aside = max(_longest_word(" ".join(remarks)), *map(cell_len, intervals))
+    return max(_longest_word(" ".join(texts)) * _LETTER, aside * _SMALL_LETTER) + _PADDING
 
 
 def _longest_word(text: str) -> int:
     """In letters. Chinese text wraps anywhere, and so does a very long word."""
-    return max((min(len(word), 16) if cell_len(word) == len(word) else 6 for word in text.split()), default=0)
+    return max(
+        (min(len(word), 16) if cell_len(word) == len(word) else 6 for word in set(text.split())), default=0
+    )

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple, Unpack
 
 from matplotlib.axes import Axes
 
-from ...analysis.estimator import Estimate
 from ...analysis.matrix.groups import GroupSummary
-from ...core.counts import Counts
+from ...analysis.matrix.summary import Summary
 from ...core.errors import InputError
 from ..locale import DASH, Locale, capital
 from .canvas import axes_for, figure_of, is_alone, keep_inside, light_grid, room_for, split
@@ -67,22 +66,19 @@ def interval_plot(
 
 
 def by_group_plot(
-    found: GroupSummary | None,
-    overall: Mapping[str, Estimate],
-    counts: Counts,
-    level: float,
+    found: GroupSummary,
+    whole: Summary,
     metric: str | None,
     locale: Locale,
     ax: Axes | None = None,
     **style: Unpack[PlotStyle],
 ) -> Axes:
-    """Draw `metric` by group, with a dotted line at its `overall` value, and return the first panel.
+    """Draw `metric` by group, with a dotted line at its value on the `whole`, and return the first panel.
 
     With neither `metric` nor `ax`, each main metric gets a panel.
     """
     check_style(style)
-    if found is None:
-        raise InputError("This report has no groups. Make it with by=.")
+    overall, counts, level = whole.metrics, whole.counts, whole.level
     if metric and metric not in found.queries:
         raise InputError(
             f"{metric} depends on which class is positive. Pass positive=, or name a class or an average."

@@ -77,7 +77,7 @@ def _classes(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[B
             locale.name(labels[x.label]),
             count_cell(x.ratings),
             share_cell(x.agreement),
-            number_cell(x.alpha),
+            number_cell(x.alpha, locale),
             share_cell(x.disputes),
         ]
         for x in shown
@@ -105,7 +105,7 @@ def _raters(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[Bl
             Cell(panel.raters[x.rater], tone="wrong" if x is odd else ""),
             count_cell(x.items),
             share_cell(x.agreement),
-            number_cell(x.alpha_without),
+            number_cell(x.alpha_without, locale),
             locale("agreement.excess", name=locale.name(panel.meta.labels[x.favours]), share=x.excess)
             if x.excess >= _NOTABLE_EXCESS
             else DASH,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from ...analysis.compare.comparison import MetricComparison
 from ...analysis.compare.row_changes import RecallChange
 from ..document import Block, Cell, Heading, Table, Text
-from ..locale import Locale, p_value
-from .matrix import count_cell, number_cell
+from ..locale import Locale
+from .matrix import count_cell, number_cell, p_cell
 
 if TYPE_CHECKING:
     from ...read.second_pass.changes import ChangedRows
@@ -17,10 +17,6 @@ if TYPE_CHECKING:
 Row = list[Cell | str]
 _MOST_CLEAR, _MOST_CLASSES, _MOST_ROWS = 30, 10, 10
 _LONGEST_NAME, _LONGEST_VALUE = 16, 60
-
-
-def p_cell(value: float) -> Cell:
-    return Cell(p_value(value).removeprefix("= "), numbers=(value,))
 
 
 def change_blocks(comparison: MetricComparison, locale: Locale, brief: bool) -> Iterator[Block]:
@@ -71,7 +67,8 @@ def _class_row(name: str, change: RecallChange, locale: Locale) -> Row:
     return [
         name,
         _mark(change, locale),
-        *map(number_cell, (change.first, change.second)),
+        number_cell(change.first, locale),
+        number_cell(change.second, locale),
         *map(count_cell, (change.fixed, change.broken)),
         p_cell(change.p_value),
     ]
@@ -102,13 +99,13 @@ def class_table(comparison: MetricComparison, locale: Locale, brief: bool) -> It
 
     def cell(change: RecallChange) -> Cell:
         mark = _mark(change, locale)
-        return number_cell(change.second)._replace(aside=mark.text, tone=mark.tone)
+        return number_cell(change.second, locale)._replace(aside=mark.text, tone=mark.tone)
 
     rows: list[Row] = [
         [
             locale.class_name(comparison.models.counts, truth),
             count_cell(columns[0][truth].rows),
-            number_cell(columns[0][truth].first),
+            number_cell(columns[0][truth].first, locale),
             *(cell(own[truth]) for own in columns),
         ]
         for truth in shown

@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ...analysis.compare.comparison import Difference, MetricComparison
-from ...analysis.estimator import Estimate
 from ..document import Block, Cell, Document, Heading, Table, Text
-from ..locale import Locale, capital, signed
-from .changes import change_blocks, class_table, p_cell, shown_rows
-from .matrix import count_cell, estimate_cell, provenance
+from ..locale import Locale, capital
+from .changes import change_blocks, class_table, shown_rows
+from .matrix import count_cell, estimate_cell, p_cell, provenance
 
 if TYPE_CHECKING:
     from ...read.second_pass.changes import ChangedRows
@@ -34,16 +33,13 @@ def verdict(comparison: MetricComparison, locale: Locale) -> str:
         return locale("compare.undefined", metric=metric)
     facts = {"metric": metric, "p": p_value, "level": comparison.level}
     if winner is None:
-        key, span = (
-            "compare.no_interval" if math.isnan(change.low) else "compare.unclear",
-            _span(change, locale),
-        )
+        key = "compare.no_interval" if math.isnan(change.low) else "compare.unclear"
         return locale(
             key,
             first=names[first],
             second=names[second],
-            change=signed(change.value, locale.digits),
-            span=span,
+            change=locale.number(change.value, sign=True),
+            span=locale.span(change.low, change.high, sign=True),
             **facts,
         )
     better, worse = (first, second) if winner == 0 else (second, first)
@@ -187,13 +183,5 @@ def _groups(comparison: MetricComparison, locale: Locale, brief: bool) -> Iterat
         yield Text(locale("compare.groups_cut", shown=len(rows), groups=len(groups)), "quiet")
 
 
-def _span(change: Estimate, locale: Locale) -> str:
-    return locale.span(change.low, change.high, sign=True)
-
-
 def _difference_cells(difference: Difference, locale: Locale) -> list[Cell]:
-    change = difference.change
-    return [
-        Cell(signed(change.value), _span(change, locale), "change", tuple(change)),
-        p_cell(difference.p_value),
-    ]
+    return [estimate_cell(difference.change, locale, change=True), p_cell(difference.p_value)]

@@ -46,4 +46,4 @@ def _cell(measure: Measure, digits: int, locale: Locale) -> Cell:
     value, low, high = map(float, measure.interval.estimate)
     span = "" if math.isnan(low) else locale("measure.span", low=shown(low), high=shown(high))
     numbers = (value, low, high) if measure.share else (value,)
-    return Cell(DASH if math.isnan(value) else shown(value), span, "fixed", numbers)
+    return Cell(DASH if math.isnan(value) else shown(value), span, numbers=numbers)

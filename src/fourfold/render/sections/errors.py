@@ -30,7 +30,7 @@ def error_blocks(counts: Counts, found: Confusions, locale: Locale, worst: bool 
                 locale.class_name(counts, weak.taken_for),
                 count_cell(weak.support),
                 count_cell(weak.errors),
-                number_cell(weak.recall),
+                number_cell(weak.recall, locale),
             ]
             for weak in found.worst
         ]

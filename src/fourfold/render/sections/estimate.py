@@ -84,7 +84,7 @@ def corrected_blocks(
             locale.metric(x.query),
             estimate_cell(x.estimate, locale),
             estimate_cell(x.naive, locale),
-            *[number_cell(x.by_judge)] * judged,
+            *[number_cell(x.by_judge, locale)] * judged,
         ]
         for x in metrics.values()
     ]

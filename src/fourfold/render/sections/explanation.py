@@ -19,7 +19,7 @@ from .. import formulas
 from ..document import Block, Cell, Document, Heading, Points, Step, Table, Text, Working
 from ..locale import Locale, amount, number, percent
 from ..plots.wrapping import shorten_all
-from .matrix import account, count_cell, matrix_table
+from .matrix import account, count_cell, matrix_table, number_cell
 
 _LONGEST_NAME = 24
 
@@ -221,7 +221,7 @@ def _by_class(lesson: Lesson, locale: Locale) -> Table:
         [
             locale.class_name(lesson.counts, index),
             *(count_cell(float(rates.cells[name][at])) for name in cells),
-            *(Cell(number(x[at]), numbers=(float(x[at]),)) for x in rates.values.values()),
+            *(number_cell(float(x[at]), locale) for x in rates.values.values()),
         ]
         for at, index in enumerate(lesson.classes)
     ]

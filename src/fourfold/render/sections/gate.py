@@ -10,7 +10,7 @@ from ...analysis.plan.sample_size import POWER, row_kind
 from ...core.counts import Counts
 from ..document import Block, Cell, Document, Heading, Points, Table, Text
 from ..locale import Locale, number, signed, visible
-from .matrix import account, count_cell
+from .matrix import account, count_cell, estimate_cell
 from .multilabel import about
 
 MOST_LINES = 40
@@ -32,7 +32,7 @@ def reason(outcome: Outcome, gate: GateResult, locale: Locale) -> str:
     requirement, estimate, name = outcome.requirement, outcome.estimate, subject(outcome, gate, locale)
     if math.isnan(estimate.value):
         return locale("gate.undefined", requirement=name)
-    value, low, high = map(signed if requirement.relative else number, estimate)
+    value, low, high = map(signed if requirement.relative else number, estimate)  # in full, beside the bar
     key = "gate.change" if requirement.relative else "gate.value"
     first = locale(key, requirement=name, value=value, baseline=outcome.baseline)
     if outcome.status == "inconclusive":
@@ -143,10 +143,7 @@ def _status_cell(status: str, locale: Locale) -> Cell:
 
 
 def _value_cell(outcome: Outcome, locale: Locale) -> Cell:
-    value, low, high = map(float, outcome.estimate)
-    relative = outcome.requirement.relative
-    text = signed(value) if relative else number(value)
-    return Cell(text, locale.span(low, high, relative), "change" * relative, (value, low, high))
+    return estimate_cell(outcome.estimate, locale, change=outcome.requirement.relative)
 
 
 def junit(gate: GateResult, locale: Locale) -> str:

@@ -46,7 +46,7 @@ def overlap_blocks(
     """A line for each of at most `most` classes. Only a `wide` table has room for Dice's intervals too."""
 
     def dice(estimate: Estimate) -> Cell:
-        return estimate_cell(estimate, locale) if wide else number_cell(estimate.value)
+        return estimate_cell(estimate, locale) if wide else number_cell(estimate.value, locale)
 
     def row(name: str, own: ClassOverlap) -> list[Cell | str]:
         pooled = estimate_cell(own["iou"], locale), dice(own["dice"])
@@ -72,8 +72,8 @@ def worst_image_blocks(overlap: Overlap, most: int, locale: Locale) -> Iterator[
         [
             x["image"] if isinstance(x["image"], str) else locale("masks.position", index=str(x["image"])),
             locale.name(x["worst_class"]),
-            number_cell(x["iou"]),
-            number_cell(x["dice"]),
+            number_cell(x["iou"], locale),
+            number_cell(x["dice"], locale),
         ]
         for x in overlap.images[:most]
         if x["iou"] < 1

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ...core.counts import Counts
 from ...core.keys import CLUSTER
 from ...core.meta import Note
 from ..document import Block, Cell, Document, Table, Text
-from ..locale import DASH, Locale, amount, number, percent
+from ..locale import DASH, Locale, amount, p_value, percent
 from .sources import column_sentences
 
 MOST_CLASSES = MOST_PRINTED
@@ -27,13 +26,20 @@ def share_cell(value: float) -> Cell:
     return Cell(percent(value), numbers=(value,))
 
 
-def number_cell(value: float) -> Cell:
-    return Cell(number(value), numbers=(value,))
+def number_cell(value: float, locale: Locale) -> Cell:
+    return Cell(locale.number(value), numbers=(value,))
 
 
-def estimate_cell(estimate: Any, locale: Locale) -> Cell:
+def p_cell(value: float) -> Cell:
+    return Cell(p_value(value).removeprefix("= "), numbers=(value,))
+
+
+def estimate_cell(estimate: Iterable[float], locale: Locale, change: bool = False) -> Cell:
+    """A value with its interval. That of a `change` is signed."""
     value, low, high = map(float, estimate)
-    return Cell(number(value), locale.span(low, high), numbers=(value, low, high))
+    return Cell(
+        locale.number(value, change), locale.span(low, high, change), "change" * change, (value, low, high)
+    )
 
 
 def own_cells(classes: Iterable[int]) -> list[tuple[int, int]]:

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from ...analysis.plan.sample_size import SampleSize
 from ...analysis.plan.study import Answer, StudyPlan
 from ..charts import round_ticks
-from ..document import Block, Cell, Chart, Document, Line, Points, Table, Text, Widget
-from ..html.charts import drawn
+from ..document import Block, Cell, Chart, Document, Line, Points, Table, Text, charts_widget
 from ..locale import Locale, amount, capital, signed
 from .matrix import count_cell
 
@@ -123,5 +122,5 @@ def plan_chart(answer: Answer, locale: Locale) -> Chart:
 
 def plan_page(study: StudyPlan, locale: Locale) -> Document:
     document = plan_document(study, locale)
-    chart = Widget("charts", {"charts": [drawn(plan_chart(study.largest, locale))]})
+    chart = charts_widget(plan_chart(study.largest, locale))
     return document._replace(blocks=[*document.blocks, chart])

@@ -12,8 +12,8 @@ from ...core.meta import Note
 from ...storage.json_text import Record
 from ...storage.slices import search_record, slice_record
 from ..document import Block, Cell, Document, Heading, Table, Text, as_cell
-from ..locale import Locale, capital, number, p_value, signed
-from .matrix import account, count_cell, estimate_cell, outline_blocks, share_cell
+from ..locale import Locale, capital
+from .matrix import account, count_cell, estimate_cell, outline_blocks, p_cell, share_cell
 from .rules import column_name, rule_text
 
 _MOST_SKIPPED = 12
@@ -89,12 +89,11 @@ def _outcome(summary: SliceSummary, locale: Locale) -> str:
 
 def describe(summary: SliceSummary, weak: WeakSlice, locale: Locale) -> str:
     """One slice in a sentence or two."""
-    show = signed if summary.models else number
     variant, rule = _variant(summary), rule_text(weak.conditions, locale)
     figures = {
-        "before": number(weak.values[0]),
-        "value": number(weak.values[-1]),
-        "rest": show(weak.outside.value),
+        "before": weak.values[0],
+        "value": weak.values[-1],
+        "rest": locale.number(weak.outside.value, sign=bool(summary.models)),
     }
     size = locale(
         "slices.size" if summary.metric_rows == summary.rows else "slices.size_for_metric",
@@ -108,17 +107,6 @@ def describe(summary: SliceSummary, weak: WeakSlice, locale: Locale) -> str:
     )
 
 
-def findings(summary: SliceSummary) -> list[Note]:
-    """For a report: the worst slice that is not merely a harder class."""
-    for at, weak in enumerate(summary.slices, 1):
-        if weak.harder_class is None:
-            columns = " / ".join(dict.fromkeys(str(condition.column) for condition in weak.conditions))
-            facts = {"number": at, "columns": columns, "rows": weak.rows, "metric": summary.metric}
-            figures = {"value": weak.inside.value, "rest": weak.outside.value, "share": weak.error_share}
-            return [Note("weak_slice", {**facts, **figures, "p": weak.p_value})]
-    return []
-
-
 def record(summary: SliceSummary, locale: Locale, caveats: Sequence[Note] = ()) -> Record:
     """The saved form, with the rules and the verdict in words."""
     slices = [{"rule": rule_text(weak.conditions, locale), **slice_record(weak)} for weak in summary.slices]
@@ -127,9 +115,7 @@ def record(summary: SliceSummary, locale: Locale, caveats: Sequence[Note] = ()) 
 
 def table(summary: SliceSummary, shown: Sequence[WeakSlice], locale: Locale) -> Table:
     def cell(estimate: Estimate) -> Cell:
-        if not summary.models:
-            return estimate_cell(estimate, locale)
-        return Cell(signed(estimate.value), locale.span(*estimate[1:], sign=True), numbers=(estimate.value,))
+        return estimate_cell(estimate, locale, change=bool(summary.models))
 
     variant = _variant(summary)
     rows: list[list[Cell | str]] = [
@@ -143,7 +129,7 @@ def table(summary: SliceSummary, shown: Sequence[WeakSlice], locale: Locale) -> 
             share_cell(weak.error_share),
             cell(weak.inside),
             cell(weak.outside),
-            Cell(p_value(weak.p_value).removeprefix("= "), numbers=(weak.p_value,)),
+            p_cell(weak.p_value),
         ]
         for at, weak in enumerate(shown, 1)
     ]

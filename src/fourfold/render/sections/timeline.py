@@ -14,7 +14,7 @@ from ...analysis.timeline.periods import Period, Start
 from ...storage.json_text import Record, plain
 from ..charts import round_ticks
 from ..document import Block, Cell, Chart, Document, Heading, Line, Points, Table, Text
-from ..locale import Locale, amount, capital, signed
+from ..locale import Locale, amount, capital
 from ..records import estimate_record
 from .matrix import account, count_cell, estimate_cell, share_cell
 
@@ -62,7 +62,10 @@ def headline(trend: Trend, change: Change, locale: Locale) -> str:
 
 def change_text(trend: Trend, change: Change, locale: Locale) -> str:
     """When the metric changed, by how much and why."""
-    size, span = signed(change.after - change.before, locale.digits), locale.span(*change.interval, sign=True)
+    size, span = (
+        locale.number(change.after - change.before, sign=True),
+        locale.span(*change.interval, sign=True),
+    )
     parts = [
         headline(trend, change, locale),
         locale("timeline.size", size=size, span=span, level=trend.level, p=change.p_value),
@@ -81,7 +84,7 @@ def change_text(trend: Trend, change: Change, locale: Locale) -> str:
 
 def _cause(trend: Trend, change: Change, locale: Locale) -> Iterator[str]:
     shares = [
-        locale(f"timeline.part.{cause}", size=signed(round(size, 4), locale.digits))
+        locale(f"timeline.part.{cause}", size=locale.number(round(size, 4), sign=True))
         for cause, size in change.parts.items()
     ]
     yield locale(f"timeline.cause.{change.cause}", parts=locale.series(shares))

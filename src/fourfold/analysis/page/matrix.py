@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.mass import Array
-from ..metrics.cells import Cells
-from .explain.lesson import RATES, overall_derivations, real_classes
-from .explain.workings import Derivation, RateTable, rate_table
-from .matrix.confusions import Confusions, cluster_order, confusions, has_order
+from ...core.counts import Counts
+from ...core.mass import Array
+from ...metrics.cells import Cells
+from ..explain.lesson import RATES, overall_derivations, real_classes
+from ..explain.workings import Derivation, RateTable, rate_table
+from ..matrix.confusions import Confusions, cluster_order, confusions, has_order
 
 MOST_IN_TABLE = 16
 """Past this many classes, the matrix is a map."""

@@ -7,31 +7,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.labels import Label
-from ..core.ranking import Ranking, Steps
-from ..metrics import score_metrics
-from ..metrics.catalogue import find
-from ..metrics.cells import Cells, Margins
-from .curves.round_thresholds import (
+from ...core.counts import Counts
+from ...core.labels import Label
+from ...core.ranking import Ranking, Steps
+from ...metrics import score_metrics
+from ...metrics.catalogue import find
+from ...metrics.cells import Cells, Margins
+from ..curves.round_thresholds import (
     FEWEST_ROWS,
     USUAL,
+    quantile_steps,
     round_between,
     round_thresholds,
     rows_at_least,
     steps_at,
     threshold_flagging,
 )
-from .curves.summary import Curve, CurveSet, ScoreSummary, curve, with_figures
-from .curves.thresholds import margins_at, two_class_meta
-from .explain.lesson import RATES
-from .explain.score_workings import ScoreWorking, score_workings
-from .explain.workings import RateTable, rate_table
-from .score_intervals import ScoreEstimator
+from ..curves.summary import Curve, CurveSet, ScoreSummary, curve, with_figures
+from ..curves.thresholds import margins_at, two_class_meta
+from ..explain.lesson import RATES
+from ..explain.score_workings import ScoreWorking, score_working
+from ..explain.workings import RateTable, rate_table
+from ..score_intervals import ScoreEstimator
 
 SLIDER_METRICS = ("accuracy", *RATES)
 _MOST_SLIDERS, _MOST_CURVES = 12, 100
-_FINE, _COARSE = 0.015, 0.05
+_RESOLUTION, _COARSE_PARTS = 0.015, 20
 
 
 class Slider(NamedTuple):
@@ -49,7 +50,7 @@ class Slider(NamedTuple):
 
 
 class ClassCurves(NamedTuple):
-    """One class's curves, ROC and precision-recall first."""
+    """One class's curves, ROC and precision-recall first. Of many classes, only the positive one has a `slider`."""
 
     label: Label
     curves: Sequence[CurveSet]
@@ -72,20 +73,27 @@ class PageScores(NamedTuple):
 
 def page_scores(summary: ScoreSummary, counts: Counts, with_matrix: bool) -> PageScores:
     """`with_matrix` says that the page shows the matrix of `counts` too, where each slider should start."""
-    scores = summary.scores
-    workings = score_workings(scores, counts, [find("roc_auc"), find("average_precision")])
+    estimator = ScoreEstimator(summary.scores, counts)
+    workings = [
+        score_working(estimator, find(name), summary.metrics[name].value)
+        for name in ("roc_auc", "average_precision")
+    ]
     margins = Cells.of(counts).margins if with_matrix else None
-    labels = _charted(summary, counts)
-    classes = {
-        counts.positions[x]: _class_curves(summary, counts, x, margins, len(labels) <= _MOST_SLIDERS)
-        for x in labels
-    }
+    labels, flagged = _charted(summary, counts), np.bincount(counts.pred, counts.mass.rows, counts.k)
+    classes = {}
+    for label in labels:
+        index = counts.positions[label]
+        if len(labels) <= _MOST_SLIDERS or index == counts.positive_index:
+            classes[index] = _with_slider(summary, counts, label, margins and margins.take(index))
+        else:
+            steps = quantile_steps(summary.scores.columns[label], _COARSE_PARTS, int(flagged[index]))
+            classes[index] = ClassCurves(label, _curves(summary, label, ("roc", "pr"), steps), None)
     shown = [classes[counts.positions[x]].curves for x in summary.shown] if len(labels) > 1 else []
     together = [
         with_figures(summary, sets[0].kind, {x: c for one in sets for x, c in one.curves.items()}, True)
         for sets in zip(*shown, strict=False)
     ]
-    return PageScores(summary, counts, workings, _hand_till_terms(summary, counts), classes, together)
+    return PageScores(summary, counts, workings, _hand_till_terms(estimator), classes, together)
 
 
 def _charted(summary: ScoreSummary, counts: Counts) -> list[Label]:
@@ -100,30 +108,30 @@ def _charted(summary: ScoreSummary, counts: Counts) -> list[Label]:
     return list(dict.fromkeys([*positive, *summary.shown, *by_auc[:_MOST_CURVES]]))
 
 
-def _hand_till_terms(summary: ScoreSummary, counts: Counts) -> dict[Label, float]:
-    present = [label for label, ranking in summary.scores.columns.items() if ranking.positive.total]
-    if len(summary.scores.columns) <= 2:
+def _hand_till_terms(estimator: ScoreEstimator) -> dict[Label, float]:
+    columns = estimator.scores.columns
+    if len(columns) <= 2:
         return {}
-    rankings, _ = ScoreEstimator(summary.scores, counts).averaged(find("roc_auc"))
+    present = [label for label, ranking in columns.items() if ranking.positive.total]
+    rankings, _ = estimator.averaged(find("roc_auc"))
     return dict(zip(present, map(score_metrics.roc_auc, rankings), strict=True))
 
 
-def _class_curves(
-    summary: ScoreSummary, counts: Counts, label: Label, margins: Margins | None, room: bool
-) -> ClassCurves:
-    """Without `room` for all that, only the positive class gets a slider and all four curves."""
-    ranking, index = summary.scores.columns[label], counts.positions[label]
-    full, own = room or index == counts.positive_index, None if margins is None else margins.take(index)
-    start = _start(ranking, counts, own)
-    usual = USUAL if full and ranking.probabilities else ()
-    thresholds = round_thresholds(ranking, start, _FINE if full else _COARSE, usual)
-    steps = steps_at(ranking, thresholds)
-    kinds = ["roc", "pr", *(["reliability" if summary.scores.probabilities else "det", "gain"] * full)]
+def _curves(summary: ScoreSummary, label: Label, kinds: Sequence[str], steps: Steps) -> list[CurveSet]:
+    ranking = summary.scores.columns[label]
     flagging = Steps(*(part[steps.tp + steps.fp > 0] for part in steps))
     points = (_reliability(ranking) if x == "reliability" else curve(ranking, x, flagging) for x in kinds)
-    curves = [with_figures(summary, kind, {label: x}, False) for kind, x in zip(kinds, points, strict=True)]
-    if not full:
-        return ClassCurves(label, curves, None)
+    return [with_figures(summary, kind, {label: x}, False) for kind, x in zip(kinds, points, strict=True)]
+
+
+def _with_slider(summary: ScoreSummary, counts: Counts, label: Label, own: Margins | None) -> ClassCurves:
+    """All four curves, through the slider's stops. `own` are the class's cells in the page's matrix."""
+    ranking = summary.scores.columns[label]
+    start = _start(ranking, counts, own)
+    thresholds = round_thresholds(ranking, start, _RESOLUTION, USUAL if ranking.probabilities else ())
+    steps = steps_at(ranking, thresholds)
+    kinds = "roc", "pr", "reliability" if summary.scores.probabilities else "det", "gain"
+    curves = _curves(summary, label, kinds, steps)
     cells, at = margins_at(ranking, steps.tp[::-1], steps.fp[::-1]), thresholds.index(start)
     relation = None
     if own is not None:

@@ -1,0 +1,1 @@
+"""What a page shows beyond a result's summary."""
