@@ -56,7 +56,7 @@ def score_working(estimator: ScoreEstimator, query: Query, value: float) -> Scor
     ranking = estimator.single(query)
     over_rows = query.base in LOSSES or bool(query.k)
     if over_rows or (ranking is None and query.base == "weighted_roc_auc"):
-        sizes = {"N": float(estimator.counts.n)}
+        sizes = {"N": sum(side.total for side in estimator.scores.sides[:2])}
     elif ranking is None:
         sizes = {"K": float(sum(bool(x.positive.total) for x in estimator.scores.columns.values()))}
     elif query.base == "average_precision":
