@@ -145,7 +145,8 @@ class ConfusionMatrix(MatrixMethods, ABC):
 def _read_counted(
     table: Any, rows: str | None, cells: tuple[int | None, ...], options: Shared, file: FileOptions
 ) -> Counts:
-    from ..read.counted.matrix import count_cells, count_table
+    from ..read.counted.four_cells import count_cells
+    from ..read.counted.matrix import count_table
 
     chosen, (tp, fn, fp, tn) = class_options(options), cells
     refuse_unknown(file, FileOptions.__annotations__)

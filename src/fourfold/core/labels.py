@@ -15,26 +15,24 @@ from typing import Any
 
 from . import limits
 from .errors import InputError, listing, quote, suggestion
+from .printed import unwrapped
 
 Label = int | str
 """A class. Booleans count as integers, and whole floats become integers."""
 
-_MISSING_WORDS = {
+MISSING_WORDS = {
     *["na", "n/a", "nan", "none", "null", "<na>", "nil", "\\n"],
     *["#n/a", "#ref!", "#value!", "#div/0!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!"],
 }
 """What other programs write for a missing value. Here they are text, since NA is also North America."""
-_DASHES = {"-", "–", "—"}
+DASHES = {"-", "–", "—"}
+NO_VALUE = {"", "nat", "?", *MISSING_WORDS, *DASHES}
+"""In lower case, what stands for an empty cell in a column of numbers or times."""
 
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,400}))(?:\.0+|,00?)?")
 _SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]+)?[eE]\+[01][0-9]")  # as numpy.savetxt writes integers
 _FRACTION = re.compile(r"[+-]?(?:[0-9]*[.,][0-9]+(?:[eE][+-]?[0-9]+)?|[0-9]+[eE]-[0-9]+) ?%?")
 _TRUTH_WORDS = {"true": True, "false": False}
-_PRINTED = re.compile(
-    r"(?:(?:tensor|array|Array|tf\.Tensor|np\.\w+)\(|[\[(](?=.*[\],]\)?$)|(?=b'))[\[ ]{0,9}"
-    r"(?:(?P<number>-?[0-9]+(?:\.[0-9]+)?(?:e[+-][0-9]+)?|True|False|true|false)\.?|b?(['\"])(?P<text>[^'\"]+)\2)"
-    r"[\] ]{0,9}(?:,|,\s+[a-z_]+=.*)?\)?"
-)
 
 
 def clean(value: Any) -> Label | float | None:
@@ -75,16 +73,6 @@ def clean(value: Any) -> Label | float | None:
         f"{quote(value)} is a {kind.__name__}, which cannot be a label. Use whole numbers, booleans or text; "
         "for several labels a row, use multilabel()."
     )
-
-
-def unwrapped(text: str) -> str:
-    """The value inside the printed form of a scalar or a one-element list; any other text as it is.
-
-    >>> [unwrapped(text) for text in ("[1.]", "tensor(0, device='cuda:0')", "['cat']", "[PAD]", "[0, 1]")]
-    ['1', '0', 'cat', '[PAD]', '[0, 1]']
-    """
-    found = _PRINTED.fullmatch(text) if text.endswith(("]", ")", "'")) else None
-    return found["number"] or found["text"] if found else text
 
 
 def from_text(text: str, booleans: bool = False) -> Label:
@@ -207,7 +195,7 @@ def match(value: Any, known: Collection[Label]) -> Label:
 def maybe_missing(labels: Collection[Any]) -> list[str]:
     """The labels that may stand for no value: NA and its like, spreadsheet errors, and a dash with no + beside it."""
     words = [label for label in labels if isinstance(label, str)]
-    known = _MISSING_WORDS if any(word.endswith("+") for word in words) else _MISSING_WORDS | _DASHES
+    known = MISSING_WORDS if any(word.endswith("+") for word in words) else MISSING_WORDS | DASHES
     return [word for word in words if word.lower() in known]
 
 

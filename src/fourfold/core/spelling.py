@@ -16,15 +16,19 @@ MATCHES = ("auto", "exact", "loose", "contains")
 
 _OTHER_WIDTH = re.compile("[\uff01-\uffee]+")
 _QUOTES = {'""', "''", "``", "“”", "‘’", "„“", "«»", "「」", "『』"}
+_UNSEEN = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_BOLD = re.compile(r"\*\*(\w[^*]*)\*\*")
 _SEPARATOR = re.compile(r"(?<=[^\W_])(?:[\s_]+|\s*[-‐‑]\s*)(?=[^\W_])")
 
 
 def unadorned(text: str) -> str:
-    """The text at its usual width, without surrounding quotes or a closing mark, and with spaces between words."""
+    """The text at its usual width, without quotes, bold, invisible characters or a closing mark, and spaced."""
     core = text = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    core = _UNSEEN.sub("", core)
     while core:
         text, core = core, core.rstrip(".?!。").strip()
         core = core[1:-1].strip() if len(core) > 1 and core[0] + core[-1] in _QUOTES else core
+        core = bold[1] if (bold := _BOLD.fullmatch(core)) else core
         if core == text:
             break
     return _SEPARATOR.sub(" ", text)

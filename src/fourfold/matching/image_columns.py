@@ -59,8 +59,7 @@ def table_columns(
         usual[0] if id is None else table.column(id, "id"),
         *(table.column(x, str(k)) for k, x in given.items()),
     ]
-    batches = [[encode(column).decode().tolist() for column in batch] for batch in table.slices(wanted)]
-    ids, *values = ([value for batch in batches for value in batch[at]] for at in range(len(wanted)))
+    ids, *values = table.lists(wanted)
     places: dict[Any, int] = {}
     for at, image in enumerate(ids):
         if places.setdefault(image, at) != at:

@@ -30,7 +30,7 @@ WEIGHT = Key("weight")
 
 @dataclass(frozen=True, eq=False)
 class MatchedRows:
-    """One entry a row of the matrix, or `count` rows.
+    """The rows to count, as parallel arrays. Each entry is one row, or `count` rows.
 
     `item` is each row's sentence or image, as an index into `item_ids`. `details` are further keys, such as
     the kind of error.

@@ -19,12 +19,12 @@ Conversion = Callable[[Column, Place], Column]
 
 
 class Binning(Protocol):
-    """What is done to a column before rows are counted by it."""
+    """A conversion of a key's column, such as into ranges or periods, that comes before counting."""
 
     def apply(self, column: Column, place: Place) -> Column: ...
 
     def in_engine(self, column: Any, dtype: Any) -> tuple[Any, Conversion]:
-        """A Narwhals expression that does most of it inside an engine, and what is left to do with its values."""
+        """A Narwhals expression that reduces the column inside an engine, and the conversion of its results."""
         ...
 
 

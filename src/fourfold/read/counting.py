@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.errors import InputError, quote
+from ..core.errors import InputError
 from ..core.keys import CLASS_ROLES, CLUSTER, Key, KeyColumn, digests
 from ..core.mass import Array, Mass
 from ..core.meta import Meta
@@ -23,11 +23,10 @@ from .memory.frames import Frame
 from .memory.integer_pairs import count_pairs, occupied
 from .opening import Bound
 from .options import Options, as_list
-from .table import Arrays, Batch, fold
+from .table import Arrays, Batch
 from .tally import Tally, tally
 from .totals.counted import refuse_totals
-
-_COUNT_NAMES = {"count", "counts", "cnt", "freq", "frequency", "n", "len", "size", "筆數", "次數"}
+from .totals.grouped import refuse_grouped_rows
 
 
 def count_rows(
@@ -51,12 +50,12 @@ def tally_keys(batches: Iterable[Batch], keys: Sequence[Key]) -> Tally:
 
 
 def as_entries(raw: Mapping[Key, Coded], mass: Mass, reader: KeyReader) -> CountTable:
-    """A tally's entries, in the same order, with their values cleaned and their classes and groups worked out."""
+    """A tally as a table, entry for entry, with its values cleaned and its classes and groups worked out."""
     if mass.weight is not None and len(mass.weight) and not 1e-60 < mass.weight.sum() < 1e60:
         raise InputError(
             "The weights add up to a number too extreme to compute with. Divide them by their mean."
         )
-    _refuse_counted(reader.bound, mass)
+    refuse_grouped_rows(reader.bound, mass.rows)
     labels = {key: column for key, column in raw.items() if key.role in CLASS_ROLES}
     source, options = reader.bound.table, reader.options
     if not source.paths and not isinstance(source, Arrays | Frame):
@@ -71,11 +70,12 @@ def as_entries(raw: Mapping[Key, Coded], mass: Mass, reader: KeyReader) -> Count
 
 
 def summed(entries: CountTable) -> CountTable:
+    """The table with equal entries added up, unless it has too many groups."""
     return check_groups(entries.project(entries.columns))
 
 
 def key_column(key: Key, raw: Coded, reader: KeyReader) -> KeyColumn:
-    """A key that does not hold labels. Clusters are kept as digests, so that no patient's id is."""
+    """The column of a key that does not hold labels. Clusters are hashed, so that no patient's id is stored."""
     if key == CLUSTER:
         return KeyColumn.of_numbers(cluster_digests(raw, reader.text))
     if isinstance(reader.binnings.get(key), Numbers):
@@ -85,6 +85,7 @@ def key_column(key: Key, raw: Coded, reader: KeyReader) -> KeyColumn:
 
 
 def cluster_digests(raw: Coded, text: bool) -> Array:
+    """A 64-bit hash of each entry's cluster, the same in every batch and shard."""
     return digests(clean_values([raw], text)[0])[raw.codes]
 
 
@@ -96,36 +97,21 @@ def refuse_empty_clusters(table: CountTable) -> None:
 
 
 def source_meta(reader: KeyReader) -> Meta:
-    """What a source that has been read to its end has to say."""
+    """The notes, paths and rows left out of a source that has been read to its end."""
     source = reader.bound.table
     paths = absolute(*source.paths) | reader.options.paths
     return Meta(left_out=dict(source.left_out), notes=tuple(source.notes), paths=paths)
 
 
 def absolute(*sources: object) -> frozenset[str]:
-    """The files among the sources, by names that still hold after a change of folder."""
+    """The absolute paths of those sources that are files."""
     return frozenset(
         os.path.abspath(os.path.expanduser(x)) for x in sources if isinstance(x, str | os.PathLike)
     )
 
 
-def _refuse_counted(bound: Bound, mass: Mass) -> None:
-    """One row for each pair of labels, beside an unused column of counts, is the output of a group-by."""
-    if set(bound.names) != {"truth", "pred"} or len(bound.table.columns) != 3 or len(mass.rows) < 2:
-        return
-    spare = [
-        name
-        for name in bound.table.columns
-        if fold(name) in _COUNT_NAMES and name not in bound.names.values()
-    ]
-    if spare and mass.rows.max() == 1:
-        raise InputError(
-            f"Each pair of labels occurs once, beside a column {quote(spare[0])}, so these rows look already "
-            "counted. Name that column with count=, or drop it if each row is one case."
-        )
-
-
 def _fast_tally(bound: Bound, keys: Sequence[Key]) -> Tally | None:
+    """The tally of just two arrays of small integers or categories, by the fast path; else None."""
     if (
         not isinstance(bound.table, Arrays)
         or len(bound.names) != 2

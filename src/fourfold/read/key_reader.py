@@ -38,7 +38,7 @@ class _NeedsBins(Exception):
 
 
 class KeyReader:
-    """`bound` has a column for `str(key)` of each key. A bound cluster is one more key."""
+    """Reads the columns of `keys`, which `bound` has under `str(key)`. A bound cluster is one more key."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class KeyReader:
         return key._replace(bins=binning.names) if isinstance(binning, Bins) else key
 
     def run(self, read: Callable[[], Result]) -> Result:
-        """What `read` makes of `batches`. It starts again if a column turns out to need its quantiles found first."""
+        """Call `read`, which consumes `batches`; and call it again if a `by=` column turns out to need binning."""
         if self.bound.table.lazy and self.bins != 0 and self._unbinned:
             groups = [key for key in self._unbinned if self.query().is_numeric(key)]
             for key, values in zip(groups, self.query().distinct(groups), strict=True):

@@ -162,13 +162,13 @@ def _ends(item: Array, rows: Array, runs: Array) -> Array:
 
 
 def _answers(column: KeyColumn, line: Array, ends: Array, cuts: Array, ran: Array) -> KeyColumn:
-    """One model's answer up to each cut. Where it has no run of an item, it has no prediction."""
+    """One model's answer in each entry of the wide table. Where it has no run of an item, it has none."""
     codes = np.append(column.codes[line], len(column.values))[np.where(ran, ends.searchsorted(cuts), -1)]
     return column._replace(codes=codes) if ran.all() else KeyColumn.of([*column.values, None], codes)
 
 
 def _mass(share: Array, part: Array, runs: Array, items: Mass) -> Mass:
-    """The `share` of its item that each entry is, as rows. Unequal runs need weights to keep the items equal."""
+    """Each entry's rows, from its `share` of its item. With unequal numbers of runs, weights keep items equal."""
     most = int(runs.max(initial=1))
     if np.isin(runs, (0, most)).all() and items.weight is None:
         return Mass(np.rint(share * most).astype(np.int64))

@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError, quote
-from ..core.labels import clean, unwrapped
+from ..core.labels import DASHES, clean
 from ..core.mass import Array, Mass, check_total
+from ..core.printed import unwrapped
 from .memory.columns import Coded, Column, arrow_valid, arrow_view, encode, objects
 
 Place = Callable[[int], str]
-"""Words for where a row of the current batch is, such as 'row 7'."""
+"""From a row of the current batch to its location for a message, such as 'row 7'."""
 
 LARGEST = 1e150
 """The bound on a weight, so that its square is finite."""
@@ -27,7 +28,6 @@ _GROUPED = re.compile(r"([+-]?[1-9]\d{0,2}([,.' ])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([,.])\d{3}")
 _DECIMALS = re.compile(r"[+-]?\d*([,.])\d+([eE][+-]?\d+)? ?%?")
 _NUMBER = re.compile(r"[+-]?(\d{1,3}([ '’]\d{3})+|\d[\d.,\u00a0\u202f]*|[.,]\d+)(e[+-]?\d+)? ?%?", re.I)
-_PRINTED_LIST = re.compile(r"(?:tensor\(|array\()?\[+([-+\d.e,\s]+)\]+(?:(?:,\s+[a-z_]+=.*)?\))?")
 
 
 class KnownNumber(str):
@@ -65,12 +65,6 @@ def column_with_decimal(column: Column, mark: str) -> Column:
 def is_number(cell: str) -> bool:
     """Whether the text spells a number, with either decimal mark and perhaps thousands marks or a percent sign."""
     return cell.isdecimal() or _NUMBER.fullmatch(cell) is not None
-
-
-def printed_numbers(cell: Any) -> list[str] | None:
-    """The items of a list of numbers as Python, NumPy or PyTorch prints it, such as '[0.9 0.1]'; else None."""
-    found = _PRINTED_LIST.fullmatch(cell.strip()) if isinstance(cell, str) else None
-    return found[1].replace(",", " ").split() if found else None
 
 
 def as_numbers(column: Column, role: str, place: Place) -> Array:
@@ -114,7 +108,7 @@ def parse_count(value: Any) -> float | None:
     value = _plain(value)
     if isinstance(value, str) and _AMBIGUOUS.fullmatch(value) and value.endswith(".000"):
         return None  # one, or a thousand
-    return 0.0 if value in ("-", "–", "—", ".", "·") else _parse(value, True)
+    return 0.0 if value in (*DASHES, ".", "·") else _parse(value, True)
 
 
 def parse_number(text: str, thousands: bool = False) -> float | None:
@@ -123,7 +117,7 @@ def parse_number(text: str, thousands: bool = False) -> float | None:
 
 
 def _as_floats(column: Column, role: str) -> Array | None:
-    """The column by one cast, where no cell needs a look of its own."""
+    """The column as floats by one vectorised cast, or None if its cells must be parsed one by one."""
     numbers = column
     with contextlib.suppress(TypeError, ValueError, OverflowError):  # Arrow's error is a ValueError
         if isinstance(column, list):
@@ -162,7 +156,7 @@ def _from_arrow(column: Any, role: str) -> Column:
 
 
 def _from_strings(column: Any) -> Any:
-    """Text as floats at Arrow's speed, where its first cells show the one way in which it is spelt."""
+    """Arrow text cast to floats, in the number format of its first cells. It stays text if that is unclear."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
@@ -184,6 +178,7 @@ def _from_strings(column: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
+    """A cell as a number, as text with ASCII digits and signs, or as None if it is empty."""
     if isinstance(value, KnownNumber):
         return value.value
     if isinstance(value, str) and not value.isascii():
@@ -207,7 +202,7 @@ def _parse(value: Any, thousands: bool) -> float | None:
 
 
 def _decimal_marks(values: Iterable[Any]) -> set[str]:
-    """The marks that some cell uses as nothing but a decimal mark can be used."""
+    """The marks that some cell proves to be decimal marks, as '0,5' does and '1,200' does not."""
     cells = (value for value in values if isinstance(value, str) and not _AMBIGUOUS.fullmatch(value))
     return {found[1] for found in map(_DECIMALS.fullmatch, cells) if found}
 
@@ -227,7 +222,7 @@ def _doubtful(values: Sequence[Any], role: str) -> list[bool]:
 
 
 def as_mass(count: Column | None, weight: Column | None, place: Place) -> Mass | None:
-    """What each row stands for. A row of weight 0 stands for no rows."""
+    """The checked columns of counts and weights as a `Mass`. A row of weight 0 counts as no row."""
     counts = None if count is None else _checked(count, "count", place)
     if weight is None:
         return None if counts is None else Mass(counts.astype(np.int64))

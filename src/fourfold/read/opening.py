@@ -1,4 +1,4 @@
-"""Which source reads what the user passed."""
+"""Opening whatever the user passed as a `Table`, and binding each role to one of its columns."""
 
 from __future__ import annotations
 

@@ -45,11 +45,14 @@ class Options:
 
     @property
     def declared(self) -> list[Any]:
-        return [] if self.labels is None else as_list(self.labels)
+        """The classes that `labels=` lists."""
+        return as_list(self.labels)
 
 
 def as_list(option: Any) -> list[Any]:
-    """An option that takes one value or several."""
+    """An option that takes one value or several, as a list. None is an empty one."""
+    if option is None:
+        return []
     if hasattr(option, "tolist") and getattr(getattr(option, "dtype", None), "kind", "") not in ("M", "m"):
         option = option.tolist()
     return list(option) if isinstance(option, Iterable) and not isinstance(option, str | bytes) else [option]

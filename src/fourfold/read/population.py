@@ -19,7 +19,6 @@ from .files.formats import kind_of
 from .files.options import FileOptions
 from .files.streams import Source
 from .labels.mappings import read_mapping
-from .memory.columns import encode
 from .numbers import as_numbers
 from .opening import open_table
 from .table import Table
@@ -74,11 +73,8 @@ def _read_sizes(path: str | os.PathLike[str], counts: Counts, encoding: str | No
 
 
 def _columns(table: Table) -> dict[Hashable, list[Any]]:
-    columns: dict[Hashable, list[Any]] = {name: [] for name in (*table.hidden, *table.columns)}
-    for part in table.slices(list(columns)):
-        for values, column in zip(columns.values(), part, strict=True):
-            values += encode(column).decode().tolist()
-    return columns
+    names = [*table.hidden, *table.columns]
+    return dict(zip(names, table.lists(names), strict=True))
 
 
 def _is_class(value: Any, counts: Counts) -> bool:

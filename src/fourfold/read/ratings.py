@@ -33,7 +33,7 @@ class Scale(NamedTuple):
 
 
 class Wide(NamedTuple):
-    """Each distinct line of class codes, as a column for each rater, and how often it occurs. A gap is `k`.
+    """Each distinct combination of ratings, as class codes by rater, and how often it occurs. `k` is no rating.
 
     `rows` has the source's own rows, batch by batch, as a column of class codes for each rater.
     """

@@ -1,4 +1,4 @@
-"""What every source is: named columns, read in batches."""
+"""`Table`, the interface of every source: named columns, read in batches."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.errors import InputError, listing, quote, suggestion
-from ..core.mass import Array, Mass
+from ..core.mass import Mass
 from ..core.meta import Note
 from .memory.columns import Coded, Column, as_column, encode, library, objects
 from .numbers import Place, as_mass
@@ -60,12 +60,20 @@ class Table:
         raise NotImplementedError
 
     def place(self, row: int) -> str:
-        """Words for where a row is, counting from 0 over all that `slices` gave."""
+        """A row's location for a message, such as 'line 7 of a.csv'. Rows count from 0 over all slices."""
         return f"row {row + 1:,} (index {row})"
 
     def peek(self, name: Any) -> Sequence[Any]:
         """A column's first few values, where they are cheap to get."""
         return first_values(self.slices([name]))
+
+    def lists(self, names: Sequence[Any]) -> list[list[Any]]:
+        """The named columns of a small table, each as a list of all its values."""
+        found: list[list[Any]] = [[] for _ in names]
+        for columns in self.slices(names):
+            for values, column in zip(found, columns, strict=True):
+                values += encode(column).decode().tolist()
+        return found
 
     def ignore(self, labels: Collection[Any]) -> None:
         """Set `ignored`, also in any tables that this one is made of."""
@@ -115,7 +123,7 @@ class Table:
         return found
 
     def read(self, names: Sequence[Any], count: Any = None, weight: Any = None) -> Iterator[Batch]:
-        """The named columns with each entry's mass. Entries of no mass are still there."""
+        """The named columns with each entry's count and weight. Entries of weight 0 are not removed."""
         extra = [name for name in (count, weight) if name is not None]
         start = 0
         for columns in self.slices([*names, *extra]):
@@ -169,15 +177,6 @@ def as_objects(column: Column) -> list[Any]:
     return cells
 
 
-def take(column: Column, rows: Array) -> Column:
-    """These rows of a column, in its own container."""
-    if isinstance(column, list):
-        return [column[row] for row in rows.tolist()]
-    if isinstance(column, Coded | np.ndarray):
-        return column[rows]
-    return (column.cast("large_string") if str(column.type) == "string_view" else column).take(rows)
-
-
 def with_list_cells(column: Any) -> Any:
     """A column whose rows are lists keeps each as one cell, as a column of a frame does."""
     first = next((x for x in column if x is not None), None) if isinstance(column, list | tuple) else None
@@ -185,7 +184,7 @@ def with_list_cells(column: Any) -> Any:
 
 
 def fold(name: Any) -> str:
-    """A column's name without what people do not see as a difference."""
+    """A column's name with letter case, spacing and Unicode form normalised."""
     return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
 
 

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 import fourfold as ff
 from fourfold.cli.running import run
 from fourfold.read.counted.detection import names_its_axes
-from fourfold.read.counted.matrix import count_cells, count_table
+from fourfold.read.counted.four_cells import count_cells
+from fourfold.read.counted.matrix import count_table
 from fourfold.read.options import Options
 
 CELLS = {("no", "no"): 61, ("no", "yes"): 7, ("yes", "no"): 12, ("yes", "yes"): 30}

@@ -61,3 +61,8 @@ def test_printed_scores(tmp_path, scores):
 def test_answers_of_another_kind_are_refused(tmp_path, pred, says):
     with pytest.raises(ff.InputError, match=says):
         count(saved(tmp_path, truth=[0, 1], pred=pred))
+
+
+def test_bold_and_invisible_characters_are_spelling_but_stars_are_not():
+    assert ff.confusion_matrix(["yes", "no", "no"], ["**Yes.**", "no\u200b", "**no**."]).accuracy == 1
+    assert len(ff.confusion_matrix(["*", "***", "*****"], ["*****", "*", "***"]).labels) == 3

@@ -10,7 +10,7 @@ from .sides import Side, SpanSide, TaggedSide
 
 
 def aligned(truth: Side, pred: Side) -> tuple[Side, Side]:
-    """Both sides in one form. Those that are not of the same sentences are refused at the first place they part."""
+    """Both sides as tags or both as spans. Sides with different sentences are refused at the first difference."""
     if type(truth) is not type(pred):
         truth, pred = _as_spans(truth, pred), _as_spans(pred, truth)
     _refuse_other_words(truth, pred)
@@ -28,7 +28,7 @@ def aligned(truth: Side, pred: Side) -> tuple[Side, Side]:
 
 
 def _as_spans(side: Side, other: Side) -> SpanSide:
-    """Empty lists show no form of their own, and beside spans they are sentences with none."""
+    """The side as spans. Only empty lists can be converted, as sentences with no entity."""
     if isinstance(side, SpanSide):
         return side
     if len(side.tags):

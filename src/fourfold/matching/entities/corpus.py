@@ -14,6 +14,7 @@ from ...read.files.options import FileOptions
 from ...read.files.streams import Source
 from ...read.memory.columns import as_column, encode, objects
 from ...read.opening import GUESS, bind, is_file, open_table
+from ...read.options import as_list
 from ...read.roles.label_columns import guess
 from ...read.table import Table
 from ..folders import as_folder
@@ -22,14 +23,8 @@ from .alignment import aligned
 from .annotations import content_key
 from .conll import SENTENCE, Conll, is_conll, names_tags
 from .schemes import is_tag, split_tag
-from .sides import (
-    Side,
-    TaggedSide,
-    from_memory,
-    from_sentences,
-    holds_sentences,
-)
-from .tables import Corpus, Layout, listed, per_sentence, read_table, with_tokens
+from .sides import Side, TaggedSide, from_memory, from_sentences, holds_sentences
+from .tables import Corpus, Layout, per_sentence, read_table, with_tokens
 
 
 def read_corpus(truth: Any, pred: Any, data: Any, layout: Layout, **files: Unpack[FileOptions]) -> Corpus:
@@ -80,7 +75,7 @@ def _read_side(given: Any, role: str, layout: Layout, files: FileOptions) -> Cor
 
 def _read_source(data: Any, roles: Mapping[str, Any], layout: Layout, files: FileOptions) -> Corpus:
     """A file or table that holds the sides in `roles`, each in the column that is named or else usual."""
-    given = (*roles.values(), layout.tokens, *listed(layout.sentence), *layout.keys.values())
+    given = (*roles.values(), layout.tokens, *as_list(layout.sentence), *layout.keys.values())
     expected = [name for name in given if isinstance(name, str)]
     name, paths = "data=", []
     if is_file(data) and as_folder(data) is None:
@@ -163,7 +158,7 @@ def _read_conll(table: Conll, roles: Mapping[str, Any], layout: Layout) -> Corpu
 
 
 def _refuse_one_side(table: Conll, truth: Side, pred: Side) -> None:
-    """In a file of the truth alone, the last column but one holds words, parts of speech or phrase chunks."""
+    """Refuse a file of the truth alone, whose last column but one holds words, parts of speech or chunks."""
     true, said = (
         {str(x) for x in side.tags.values if x is not None} if isinstance(side, TaggedSide) else set()
         for side in (truth, pred)

@@ -56,7 +56,7 @@ def match_entities(
             (truth, pred), [x.spans for x in (truth, pred) if isinstance(x, SpanSide)], None, Meta()
         )
 
-    ignore = [outside, *([] if options.ignore is None else as_list(options.ignore))]
+    ignore = [outside, *as_list(options.ignore)]
     types, places = common_classes(
         [x.types for x in reading.spans], replace(options, ignore=ignore, names=None)
     )
@@ -93,7 +93,7 @@ def match_entities(
 def _read_tags(
     truth: TaggedSide, pred: TaggedSide, options: Options, outside: Label, stated: str | None
 ) -> _Reading:
-    ignore = {spelling(x) for x in as_list(options.ignore) if x is not None}
+    ignore = {spelling(x) for x in as_list(options.ignore)} - {None}
     ignore |= {spelling(options.names[x]) for x in ignore if x in options.names}
     if outside in ignore:
         raise InputError(

@@ -46,7 +46,7 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 @dataclass(frozen=True, eq=False)
 class Tagging:
-    """The tokens of all sentences in a row, each with its position in an entity and its type.
+    """The tokens of all sentences end to end, each with its position in an entity and its type.
 
     `type` indexes `types`. `starts` has each sentence's first token, and then the number of tokens.
     `letters` are the prefixes that occur.

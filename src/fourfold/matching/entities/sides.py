@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -16,17 +16,17 @@ from ...core.errors import InputError, quote
 from ...core.labels import spelling
 from ...core.mass import Array
 from ...read.memory.columns import Coded, as_column, encode, is_array, library, objects, to_ndarray
+from ...read.numbers import Place
 from .annotations import as_document, content_key, is_annotated_text, read_spans
 from .schemes import is_tag
 from .spans import Spans
 
-Place = Callable[[int], str]
 _LIST = re.compile(r"""\s*\[\s*[-\d'"\[\]({]""")  # '[PAD]' is a tag
 
 
 @dataclass(frozen=True, eq=False)
 class TaggedSide:
-    """The raw tags of all sentences in a row. `starts` has each sentence's first token, and then their number.
+    """The raw tags of all sentences end to end. `starts` has each sentence's first token, and then their number.
 
     `place` names a token for a refusal. `words` are the tokens and `ids` the sentences', where they are known.
     """
@@ -58,10 +58,6 @@ class SpanSide:
 
 
 Side = TaggedSide | SpanSide
-
-
-def starts_of(lengths: Iterable[int]) -> Array:
-    return np.append(0, np.cumsum(np.fromiter(lengths, np.int64)))
 
 
 def from_memory(given: Any, role: str) -> Side:
@@ -122,7 +118,7 @@ def from_sentences(items: Sequence[Any], role: str, name: str, place: Place | No
         raise InputError(
             f"{name} holds both tags and spans or lists. Give every sentence in one way."
         ) from None
-    starts = starts_of(map(len, items))
+    starts = np.append(0, np.cumsum(np.fromiter(map(len, items), np.int64)))
     whole = bool(tokens) and all(
         x is not None and len(x) == len(y) for x, y in zip(tokens, items, strict=True)
     )

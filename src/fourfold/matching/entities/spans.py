@@ -18,7 +18,7 @@ CORRECT, WRONG_TYPE, WRONG_BOUNDARY, WRONG_BOTH, MISSED, SPURIOUS = range(len(OU
 
 @dataclass(frozen=True, eq=False)
 class Spans:
-    """One entry an entity. `start` and `end` count within its sentence, with `end` excluded."""
+    """Entities as parallel arrays. `start` and `end` count within its sentence, with `end` excluded."""
 
     sentence: Array
     start: Array
@@ -39,7 +39,7 @@ class Spans:
 
 
 class SpanPairs(NamedTuple):
-    """One entry a row of the matrix: a true span, a predicted one (either can be UNMATCHED), and the outcome."""
+    """For each row to count: a true span, a predicted one (either can be UNMATCHED), and the outcome."""
 
     truth: Array
     pred: Array

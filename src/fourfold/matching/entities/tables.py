@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,16 +16,17 @@ from ...core.mass import Array
 from ...core.meta import Note
 from ...read.memory.columns import Coded, as_column, encode, objects
 from ...read.memory.frames import Frame
-from ...read.table import Table
+from ...read.numbers import Place
+from ...read.options import as_list
+from ...read.table import SAMPLE, Table, as_objects
+from ...read.tally import join
 from .conll import Conll, names_sentence, names_tokens
 from .sides import (
-    Place,
     Side,
     SpanSide,
     TaggedSide,
     from_sentences,
     holds_sentences,
-    starts_of,
 )
 
 
@@ -53,7 +54,7 @@ class Corpus:
 def read_table(table: Table, roles: Mapping[str, Any], layout: Layout) -> Corpus:
     """A table with one row a token and a column of sentence ids, or with one row a sentence."""
     others = [name for name in table.columns if name not in roles.values()]
-    ids = [table.column(name, "sentence") for name in listed(layout.sentence)]
+    ids = [table.column(name, "sentence") for name in as_list(layout.sentence)]
     ids = ids or [name for name in others if names_sentence(name)][:1]
     usual = sorted(filter(names_tokens, others), key=lambda name: "text" in str(name).lower())[:1]
     tokens = usual if layout.tokens is None else [table.column(layout.tokens, "tokens")]
@@ -129,10 +130,6 @@ def _filled_in(ids: Coded, place: Place) -> Array:
     return codes[np.maximum.accumulate(np.arange(len(codes)) * given)]
 
 
-def listed(names: Any) -> list[Any]:
-    return [] if names is None else list(names) if isinstance(names, list | tuple) else [names]
-
-
 def _row_place(table: Table, column: Any) -> Place:
     return lambda row: f"Column {quote(column)} at {table.place(row).rstrip(',')}"
 
@@ -151,7 +148,7 @@ def _whole_columns(table: Table, names: Sequence[Any]) -> dict[Any, Coded | Arra
         own = [batch[at] for batch in parts]
         coded = [part for part in own if isinstance(part, Coded)]
         whole[name] = (
-            _concatenate(coded) if len(coded) == len(own) else np.concatenate(list(map(_cells, own)))
+            join(coded or [encode([])]) if len(coded) == len(own) else np.concatenate(list(map(_cells, own)))
         )
     if len({len(column) for column in whole.values()}) > 1:
         sizes = ", ".join(f"{quote(name)} has {len(column):,}" for name, column in whole.items())
@@ -159,24 +156,14 @@ def _whole_columns(table: Table, names: Sequence[Any]) -> dict[Any, Coded | Arra
     return whole
 
 
-def _concatenate(parts: Sequence[Coded]) -> Coded:
-    """Coded columns end to end, with each distinct value once."""
-    if len(parts) == 1 and parts[0].ordered:
-        return parts[0]
-    shared = encode([value for part in parts for value in (*part.values.tolist(), None)])
-    offsets = starts_of(len(part.values) + 1 for part in parts)
-    codes = [shared.codes[offset:][part.codes] for part, offset in zip(parts, offsets, strict=False)]
-    return Coded(shared.values, np.concatenate(codes) if codes else shared.codes)
-
-
 def _part(column: Any) -> Coded | Array:
     if isinstance(column, Coded):
         return column
     arrow = hasattr(column, "to_pylist")
-    head = column[:200].to_pylist() if arrow else [cell for cell, _ in zip(column, range(200), strict=False)]
+    head = as_objects(column[:SAMPLE]) if arrow else islice(column, SAMPLE)
     if holds_sentences(cell for cell in head if not isinstance(cell, str)):
         return objects(
-            column.to_pylist() if arrow else column.to_list() if hasattr(column, "to_list") else column
+            column.to_list() if hasattr(column, "to_list") else as_objects(column) if arrow else column
         )
     return encode(as_column(column, "A column"))
 

@@ -35,7 +35,7 @@ class Pairs(NamedTuple):
 
 
 def pair_masks(truth: Any, pred: Any, by_colour: bool) -> Pairs:
-    """Nothing is read yet, but a mask with no partner is refused before any work is done."""
+    """Pair the masks without reading them, so that one with no partner is refused before any work is done."""
     ours, theirs = _masks(truth, "truth", by_colour), _masks(pred, "pred", by_colour)
     if _are_paths(ours) and _are_paths(theirs):
         by_name = [{Path(path).stem: path for path in paths} for paths in (ours, theirs)]

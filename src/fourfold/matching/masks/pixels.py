@@ -21,7 +21,7 @@ class PixelCounts(NamedTuple):
 
 
 def count_pixels(truth: Array, pred: Array) -> PixelCounts:
-    """For two integer masks of one shape. Working memory does not grow with their size."""
+    """The pixel counts of two integer masks of one shape. Working memory does not grow with their size."""
     truth, pred = truth.reshape(-1), pred.reshape(-1)
     starts = range(0, max(len(truth), 1), _PIXELS_AT_ONCE)
     parts = [_count_block(truth[at : at + _PIXELS_AT_ONCE], pred[at : at + _PIXELS_AT_ONCE]) for at in starts]

@@ -33,7 +33,7 @@ _MOST_CELLS = 100_000
 
 
 def mask_rows(pairs: Pairs, colours: Mapping[int, Label], ignore: Collection[Any]) -> MatchedRows:
-    """Only a few masks are in memory at once."""
+    """Each image's pixel counts by (true class, predicted class). Only a few masks are in memory at once."""
     work = partial(_count_pair, colours=colours)
     done, total = 0, _bytes(pairs.paths)
     images, parts = [], []
@@ -66,7 +66,7 @@ def mask_rows(pairs: Pairs, colours: Mapping[int, Label], ignore: Collection[Any
 
 
 def _bytes(masks: Iterable[Any]) -> int:
-    """The size of the files among the masks, where someone is watching the progress."""
+    """The total size of the mask files, or 0 if no progress bar is shown."""
     if listener.get() is None:
         return 0
     return sum(os.path.getsize(x) for x in masks if isinstance(x, str | os.PathLike) and os.path.isfile(x))
@@ -75,7 +75,7 @@ def _bytes(masks: Iterable[Any]) -> int:
 def _in_threads(
     work: Callable[[Pair], PixelCounts], pairs: Iterator[Pair]
 ) -> Iterator[tuple[Pair, PixelCounts]]:
-    """In order. Pillow decodes without Python's lock, so threads use every core."""
+    """Each pair with its counts, in order. Pillow decodes without the GIL, so threads use every core."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(cores, _MOST_THREADS)
     pool = ThreadPoolExecutor(workers, "fourfold")

@@ -14,6 +14,7 @@ from ...core import labels as rules
 from ...core.errors import InputError, listing, quote
 from ...core.labels import spelling
 from ...core.mass import Array
+from ...core.printed import SEPARATOR, printed_items
 from ...read.memory.columns import Coded, Column, Opaque, encode, is_array
 from ...read.options import as_list
 
@@ -23,13 +24,6 @@ _FLAGS: dict[Hashable, int] = {0: 0, 1: 1, -1: 0, None: BLANK}
 Cell = Collection[Hashable] | None
 """A cell's values, or None where it is empty. Only a list or tuple can be indicators."""
 
-_SEPARATOR = re.compile(r"[;|,，、；]")
-# As Python, NumPy and PyTorch print lists, sets and tuples.
-_BRACKETED = re.compile(
-    r"(?:(?:array|tensor|frozenset)\()?([\[{])(.*)[\]}](?:(?:, ?dtype=.*)?\))?|(?:set)?(\()(|.*,.*)\)", re.S
-)
-_QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
-_NUMPY = re.compile(r"np\.\w+\(([^()]*)\)|np\.(True|False)_|(?<![\w.])(\d+)\.(?!\w)")  # np.int64(1), '1.'
 _NUMBERS = re.compile(r"-?\d+(\s+-?\d+)+")
 
 
@@ -82,15 +76,9 @@ def parse(cell: object, spaced: bool = False) -> Cell:
 
 
 def _parse_text(text: str, spaced: bool) -> Cell:
-    if bracketed := _BRACKETED.fullmatch(text):
-        inner = bracketed[2] or bracketed[4] or ""
-        values = [a or b for a, b in _QUOTED.findall(inner)]
-        if not values:
-            inner = _NUMPY.sub(r"\1\2\3", inner).strip().removesuffix(",")
-            bare = _SEPARATOR.split(inner) if _SEPARATOR.search(inner) else inner.split()
-            values = ["" if value.strip() in ("None", "null", "nan", "NaN") else value for value in bare]
-        return set(values) if bracketed[1] == "{" else values
-    values = _SEPARATOR.split(text)
+    if (items := printed_items(text)) is not None:
+        return items
+    values = SEPARATOR.split(text)
     if spaced or _NUMBERS.fullmatch(text):
         values = [word for value in values for word in value.split()]
     return values if len(values) > 1 else {text} if text else None
@@ -98,7 +86,7 @@ def _parse_text(text: str, spaced: bool) -> Cell:
 
 @dataclass
 class Survey:
-    """What the cells of one column have held so far."""
+    """A running summary of a column's cells, which tells lists of labels from lists of 0/1 indicators."""
 
     lengths: set[int] = field(default_factory=set)  # of lists; a set counts as -1
     only_flags: bool = True
@@ -120,7 +108,7 @@ class Survey:
             and any(flags.issuperset(x) and len(set(map(spelling, x)) - {None}) < len(x) > 1 for x in cells)
         )
         self.separated = self.separated or any(
-            _SEPARATOR.search(x) or x.lstrip()[:1] in tuple("[{")
+            SEPARATOR.search(x) or x.lstrip()[:1] in tuple("[{")
             if isinstance(x, str)
             else isinstance(x, Collection)
             for x in raw

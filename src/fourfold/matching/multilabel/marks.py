@@ -1,4 +1,4 @@
-"""One side of some multilabel rows as the labels that each row has."""
+"""Multilabel truth or predictions, in any form, as sparse (row, label) pairs."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from ...read.labels.cleaning import clean_values
 from ...read.memory.columns import Coded, Column, encode, objects
 from ...read.numbers import Place, as_numbers
 from ...read.roles.usual_names import holds_scores
+from ...read.scores.columns import DEFAULT_THRESHOLD
 from .cells import BLANK, as_flag, distinct_cells, parse
 from .sides import Layout, SparseRows
 
@@ -113,7 +114,7 @@ def _decide(column: Column, role: str, cut: float | None, place: Place) -> Array
         raise InputError(
             f"{role} is not a probability, so 0.5 would be arbitrary. Pass threshold= (0 for logits)."
         )
-    return (scores >= in_precision(0.5 if cut is None else cut, scores)).view(np.uint8)
+    return (scores >= in_precision(DEFAULT_THRESHOLD if cut is None else cut, scores)).view(np.uint8)
 
 
 def _from_sets(column: Column, spaced: bool, text: bool, nulls_are_missing: bool) -> Marks:

@@ -141,7 +141,7 @@ def _bare_names(size: int, options: Options) -> list[Hashable]:
 
 
 def _with_meaning(layouts: Sequence[Layout], table: Table | None, options: Options) -> tuple[Layout, Layout]:
-    """The layouts, once the cells of listed sides have shown whether they hold labels or a value for each."""
+    """The layouts, after reading enough cells to tell lists of labels from lists with a value for each label."""
     listed = [layout for layout in layouts if layout.listed]
     surveys = {layout.side: Survey() for layout in listed}
     labelled = [survey for side, survey in surveys.items() if side != "score"]
@@ -159,9 +159,8 @@ def _with_meaning(layouts: Sequence[Layout], table: Table | None, options: Optio
         survey = surveys[layout.side]
         if layout.side != "score":
             width = survey.indicators(layout.side, [x for x in labelled if x is not survey])
-        elif (
-            width := max(survey.lengths, default=0)
-        ) < 1:  # plain numbers, of the label that names the column
+        elif (width := max(survey.lengths, default=0)) < 1:
+            # Plain numbers are the scores of the label that names the column.
             if table is None:
                 raise InputError("score must have a column for each label.")
             name = layout.columns[0][1] if isinstance(table, Joined) else layout.columns[0]

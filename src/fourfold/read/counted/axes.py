@@ -10,14 +10,15 @@ import numpy as np
 
 from ...core import labels as rules
 from ...core.errors import InputError, listing, quote
+from ..roles.usual_names import OTHER
 from .crosstab import Crosstab
-from .headings import OTHER, caption_role, is_metric, is_total, title_role, without_axis_words
+from .headings import caption_role, is_metric, is_total, title_role, without_axis_words
 
 _MEANING = {"truth": "true classes", "pred": "predictions"}
 
 
 def stated_rows(found: Crosstab) -> tuple[str | None, str | None]:
-    """What the rows are by their own headings, and what they are by the headings of the columns."""
+    """The role of the rows, "truth" or "pred", as their own headings state it and as those of the columns imply."""
     (_, down), (_, across) = _without_axis_words(found)
     captioned = caption_role(found.caption)
     across = across or title_role(found.titles[1])
@@ -38,10 +39,8 @@ def which_rows(found: Crosstab, given: str | None) -> str:
     if given is None:
         outer = " The rows of a dict are its outer keys, which DataFrame.to_dict() takes from the columns."
         raise InputError(
-            'Say which way round the table is, since tools differ: rows="truth" if each row is a true class '
-            '(as in scikit-learn), or rows="pred" if each row is a predicted class (as in caret).'
-            + outer
-            * found.nested
+            'Say which way round the table is, since tools differ: rows="truth" if each row is a true class (as in '
+            f'scikit-learn), or rows="pred" if each row is a predicted class (as in caret).{outer * found.nested}'
         )
     return given
 

@@ -15,9 +15,10 @@ from ...core.errors import InputError, quote
 from ..files.formats import kind_of
 from ..files.options import FileOptions
 from ..files.streams import Source
-from ..memory.columns import encode, library, to_ndarray
+from ..memory.columns import library, to_ndarray
 from ..opening import is_file, open_table
 from ..options import as_list
+from ..table import Table
 from .crosstab import Crosstab
 from .figures import as_floats
 from .files import MOST_BYTES, from_text, from_workbook, too_large
@@ -77,13 +78,12 @@ def _from_file(given: Any, file: FileOptions) -> Crosstab:
         return as_crosstab(json.loads(text), file)._replace(text=True)
 
 
-def _from_columns(table: Any) -> Crosstab:
+def _from_columns(table: Table) -> Crosstab:
     """Columns under the labels, after a first one that may hold the labels of the rows."""
     names = [*(table.hidden[:1] if table.paths else ()), *table.columns]
     if names and table.paths and any(isinstance(value, str) for value in table.peek(names[-1])):
         names = [names[-1], *names[:-1]]  # Arrow saves a named index last
-    parts = [[encode(column).decode().tolist() for column in part] for part in table.slices(names)]
-    cells = [list(row) for part in parts for row in zip(*part, strict=True)]
+    cells = [list(row) for row in zip(*table.lists(names), strict=True)]
     text = any(isinstance(row[0], str | bool) for row in cells)
     if text or len(names) != len(cells) or title_role(names[0]) or names[0] in table.hidden:
         return Crosstab(
@@ -123,9 +123,8 @@ def _innermost(axis: Any) -> list[Any]:
 def _from_mapping(table: Mapping[Any, Any]) -> Crosstab:
     if table and all(isinstance(key, tuple) and len(key) == 2 for key in table):
         return _from_pairs(table)
-    if {"index", "columns", "data"} <= table.keys() and isinstance(
-        table["data"], list
-    ):  # pandas' "split" and "tight"
+    # pandas' "split" and "tight" forms
+    if {"index", "columns", "data"} <= table.keys() and isinstance(table["data"], list):
         titles = [table.get(key, [None])[-1] for key in ("index_names", "column_names")]
         return Crosstab(as_floats(table["data"]), table["index"], table["columns"], (titles[0], titles[1]))
     if not table or not all(hasattr(row, "items") for row in table.values()):

@@ -27,7 +27,7 @@ def names_its_axes(path: str | PathLike[str], **file: Unpack[FileOptions]) -> bo
         if found is None:
             return False
         from .axes import stated_rows
-        from .reading import read_cells
+        from .matrix import count_crosstab
 
         if not any(stated_rows(found)):
             return False
@@ -37,11 +37,11 @@ def names_its_axes(path: str | PathLike[str], **file: Unpack[FileOptions]) -> bo
         titled = all(stated_rows(found)) and found.titles[1] and len(set(down)) == len(down) > 1
         if titled or all(stated_rows(found._replace(titles=(None, "")))):
             return True
-        cells = read_cells(found, None, Options())
+        counts = count_crosstab(found, None, Options(match="exact", expects_truth=False))
     except InputError:
         return False
-    could_be_labels = cells.counts.max(initial=0) < len(cells.classes) or len(found.across or ()) < 2
-    return not could_be_labels and all(note.code != "no_class" for note in cells.notes)
+    could_be_labels = counts.mass.rows.max(initial=0) < counts.k or len(found.across or ()) < 2
+    return not could_be_labels and all(note.code != "no_class" for note in counts.notes)
 
 
 def _small_table(source: Source, file: FileOptions) -> Crosstab | None:

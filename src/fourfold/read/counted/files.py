@@ -42,7 +42,7 @@ def from_workbook(source: Source, file: FileOptions) -> Crosstab:
 
 
 def _best(ways: Iterable[tuple[list[Line], bool]], name: str, unit: str) -> Crosstab:
-    """The matrix under the splitting that fits best. Splitting at spaces must leave no line short."""
+    """The matrix under the separator whose axes share the most labels. Spaces lose if they leave a line ragged."""
     layouts = [(find_layout(lines), lines, printed) for lines, printed in ways]
     labelled = [way for way in layouts if way[0].fit[0]]
     unbroken = [way for way in labelled if not (way[2] and way[0].short_line)]

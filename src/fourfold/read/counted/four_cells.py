@@ -2,29 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from ...core import labels as rules
+from ...core.counts import Counts
 from ...core.errors import InputError, listing, quote
 from ...core.labels import Label
-from ...core.mass import check_total
 from ..labels.classes import by_name, declare
 from ..numbers import parse_count
 from ..options import Options
-from .cells import CountedCells
+from .crosstab import Crosstab
+from .matrix import to_counts
 
 
-def read_four_cells(given: Mapping[str, object], options: Options) -> tuple[CountedCells, Label]:
-    """The cells and the positive class. `given` holds tn, fp, fn and tp, in that order."""
+def count_cells(tp: object, fn: object, fp: object, tn: object, options: Options) -> Counts:
+    """The 2x2 matrix with these four cells. Its classes are 0 and 1, unless `options` names others."""
+    given = {"tn": tn, "fp": fp, "fn": fn, "tp": tp}
     if absent := [f"{name}=" for name, value in given.items() if value is None]:
         raise InputError(f"A matrix needs all four cells. Add {' and '.join(absent)} (0 for an empty cell).")
     table = np.array([_count(name, value) for name, value in given.items()]).reshape(2, 2)
-    check_total(table.ravel())
-    negative, positive = _classes(options)
-    truth, pred = table.nonzero()
-    return CountedCells([negative, positive], truth, pred, table[truth, pred].astype(np.int64)), positive
+    classes = _classes(options)
+    return to_counts(Crosstab(table, classes, classes), "truth", replace(options, positive=classes[1]))
 
 
 def _count(name: str, value: object) -> float:

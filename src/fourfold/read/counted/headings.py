@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-OTHER = {"truth": "pred", "pred": "truth"}
+from ..totals.suspects import CHINESE_TOTAL_WORDS, METRIC_WORDS, TOTAL_WORDS
 
 _AXIS = {
     "truth": r"actual(?:ly|s)?|true|truth|ground[ _]?truth|observed|obs|reference|ref|gold|real|y_(?:test|val)"
@@ -28,14 +28,13 @@ _AFFIXES = [
     (role, re.compile(form.format(axis=x), re.I)) for role, x in _AXIS.items() for form in _AROUND_A_LABEL
 ]
 _TOTAL = re.compile(
-    r"((grand|row|col|column|actual|predicted|true)[ _-]?)?(totals?|sums?|overall|gesamt|summe|totaal|totale)"
-    r"( (actual|predicted|true))?[:：]?|all|__all__|[σ∑]|[合總总小][計计]|總和|总和|總數|总数|加總",
+    rf"((grand|row|col|column|actual|predicted|true)[ _-]?)?({TOTAL_WORDS}|overall)"
+    rf"( (actual|predicted|true))?[:：]?|all|__all__|[σ∑]|{CHINESE_TOTAL_WORDS}",
     re.I,
 )
 _METRIC = re.compile(
-    r"((class|overall|(user|producer)['’]?s?['’]?)[ .])?"
-    r"(precision|recall|sensitivity|specificity|accuracy|f1([ _-]?score)?|[pn]pv|kappa|mean|average)"
-    r" *([(（].*|[%:：])?|class[. ]error|error rate|平均|[精準准正][確确]率|召回率",
+    rf"((class|overall|(user|producer)['’]?s?['’]?)[ .])?({METRIC_WORDS}|f1[ _-]?score)"
+    r" *([(（].*|[%:：])?|class[. ]error|error rate",
     re.I,
 )
 

@@ -117,9 +117,8 @@ def _unmatched(lines: list[Line]) -> Layout:
     body = list(takewhile(_is_numbers, lines[start:]))
     left = min(next(x for x, cell in enumerate(line.cells) if cell) for line in body)
     header = lines[start - 1] if start and _could_head(lines[start - 1], body[0], left) else None
-    index_left_out = body[0].cells[left:] == [
-        str(x) for x in range(len(body) - 1)
-    ]  # as pandas can save a frame
+    # As pandas saves a frame with no index: its first line numbers the columns.
+    index_left_out = body[0].cells[left:] == [str(x) for x in range(len(body) - 1)]
     if index_left_out or not body[0].at(left):
         header, body = body[0], body[1:]
     labelled = not is_number(body[-1].at(left)) or (header and not header.at(left))
@@ -138,7 +137,7 @@ def _could_head(line: Line, first: Line, left: int) -> bool:
 
 
 def to_crosstab(lines: list[Line], layout: Layout, printed: bool, place: str) -> Crosstab:
-    """The matrix that a layout describes. `place` words where a line is, before its number."""
+    """The matrix that a layout describes. `place`, such as 'a.csv, line', starts a line's location in messages."""
     _, body, header, column = layout
     # Only between separators and under a header can a cell be told to be empty.
     if (printed or not header) and (short := layout.short_line):

@@ -64,7 +64,7 @@ def _is_figures(label: Any, line: Array, shared: bool) -> bool:
 
 
 def looks_summed(table: Array) -> bool:
-    """Whether the last row and column are the sums of the others, in a table too full for chance."""
+    """Whether the last row and column are the sums of the others, with counts too large for a coincidence."""
     return all(_beyond_chance(x[:-1, :-1]) and np.array_equal(x[-1], x[:-1].sum(0)) for x in (table, table.T))
 
 

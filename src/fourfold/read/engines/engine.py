@@ -116,7 +116,7 @@ class Engine(Table):
         return Coded(objects(order), places[coded.codes], ordered=True)
 
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
-        """The rows themselves, a batch or a partition at a time. Narwhals has no word for this."""
+        """The rows themselves, a batch or a partition at a time, by each engine's own API since Narwhals has none."""
         native, kind = self.pick(_aliased(names)).to_native(), self.kind
         if kind == "pyspark":
             rows = native.toLocalIterator()

@@ -95,7 +95,7 @@ class Query:
     def spread(self, column: str) -> tuple[int, int]:
         """A column's number of values, and the bits to keep of each if they are too many.
 
-        Values that crowd around one far from 0 get more, as most of each is spent on that value.
+        Values with a large mean and a small spread get more bits, since their leading bits are all the same.
         """
         value = nw.col(column).cast(nw.Float64)
         found = self.frame.select(values=value.n_unique(), mean=value.mean(), deviation=value.std()).collect()

@@ -43,9 +43,8 @@ class Histogram:
         if start == end:
             return
         self.dtype = np.promote_types(self.dtype, values.dtype)
-        keys = _ordered(
-            np.add(values[start:end], 0.0, dtype=float).view(np.int64)
-        )  # adding 0 turns -0 into 0
+        finite = np.add(values[start:end], 0.0, dtype=float)  # adding 0 turns -0 into 0
+        keys = _ordered(finite.view(np.int64))
         before = self.dropped_bits
         keys, rows = self._shrunk(keys >> before, None if rows is None else rows[start:end])
         keys = np.concatenate([self.keys >> (self.dropped_bits - before), keys])
@@ -53,7 +52,7 @@ class Histogram:
         self.keys, self.rows = self._shrunk(keys[order], np.concatenate([self.rows, rows])[order])
 
     def _shrunk(self, keys: Array, rows: Array | None) -> tuple[Array, Array]:
-        """Sorted keys without repeats, less as many more bits as it takes to fit."""
+        """The distinct sorted keys and their rows, after dropping as many low bits as the histogram's size needs."""
         changes = (keys[1:] ^ keys[:-1]).view(np.uint64)
         bits = 0
         if np.count_nonzero(changes) >= _BUCKETS:
@@ -75,7 +74,7 @@ class Histogram:
 
 
 def _ordered(bits: Array) -> Array:
-    """The bits of floats as integers in the same order, and back."""
+    """The bit patterns of floats as integers that sort as the floats do. It is its own inverse."""
     return bits ^ ((bits >> 63) & _MAGNITUDE)
 
 
@@ -102,9 +101,8 @@ def round_cuts(histogram: Histogram, times: bool = False) -> Cuts:
         gaps = np.unique((position(below) * (BINS - 1.001)).astype(int), return_index=True)[1]
     low, high = values[gaps], values[np.append(gaps[1:], len(values) - 1)]
     middle = low / 2 + high / 2
-    with np.errstate(
-        all="ignore"
-    ):  # a step too large or small for floats gives a candidate that does not fit
+    # A step too large or small for floats gives a candidate that does not fit.
+    with np.errstate(all="ignore"):
         candidates, steps = _round_times(middle) if times else _round_numbers(middle, np.fmax(-low, high))
         # A float32 column is compared in its own precision, where 0.7 is not less than 0.7.
         held = candidates.astype(histogram.dtype)

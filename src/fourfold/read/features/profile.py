@@ -65,7 +65,7 @@ class Profile:
     """What a column holds, gathered batch by batch in bounded memory.
 
     A batch that does not fit the kind so far changes the kind. The batches before it were then counted as the
-    wrong kind, so they are `stale`, and `finish` asks for another pass. So it does for dates with the month first.
+    wrong kind, so they are `stale`, and `finish` asks for another pass. Dates with the month first need one too.
     """
 
     def __init__(self, column: Hashable, text: bool) -> None:
@@ -140,7 +140,7 @@ class Profile:
         return [feature for feature in found if feature.missing or feature.divides(self.rows)]
 
     def _ordered_facets(self) -> list[Facet]:
-        """A few categories are only that. Many are also numbers if nearly all spell one, or else texts if long."""
+        """The facets to cut into ranges. Text with many values has its number if most spell one, else its length."""
         if self.kind != "category":
             return list(self.histograms)
         if self.counts is not None and len(self.counts) <= _FEW_CATEGORIES:

@@ -60,7 +60,7 @@ def own_name(column: Hashable) -> Hashable:
 
 
 def _other_columns(bound: Bound) -> tuple[Bound, dict[str, Hashable], dict[Hashable, Reason]]:
-    """The source with a role for each column that has none yet; their names; and those that are no columns."""
+    """The source with every unused column bound as a feature, their names by role, and the unreadable ones."""
     table = bound.table
     table.look_further()
     taken = {
@@ -77,7 +77,7 @@ def _other_columns(bound: Bound) -> tuple[Bound, dict[str, Hashable], dict[Hasha
 
 
 def _fill(source: CountedRows, profiles: Mapping[str, Profile]) -> None:
-    """Show each profile its column, and again where the column turned out to be of another kind."""
+    """Add each column to its profile, with a further pass for those that turned out to be of another kind."""
     while profiles:
         for batch in source.batches(list(profiles)):
             rows = batch.counted * (1 if batch.mass is None else batch.mass.rows)
@@ -88,7 +88,7 @@ def _fill(source: CountedRows, profiles: Mapping[str, Profile]) -> None:
 
 
 def _entries(source: CountedRows) -> CountTable:
-    """The rows that count by cluster and classes, sorted so, with the codes as the classes."""
+    """The counted rows, summed and sorted by cluster, truth and predictions, with class indexes as codes."""
     table = source.table.counted()
     if (ids := table.keys("id")) and len(table.project(table.keys("id", "group"))) > len(table.project(ids)):
         raise InputError(

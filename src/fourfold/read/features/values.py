@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...core.errors import InputError
-from ...core.labels import clean, spelling
+from ...core.labels import NO_VALUE, clean, spelling
 from ...core.mass import Array
 from ..memory.columns import Coded, Column, encode
 from ..numbers import as_numbers
@@ -22,10 +22,6 @@ KINDS: tuple[Kind, ...] = ("number", "time", "duration", "category")
 """A column is of the first kind that fits all its values."""
 
 _FIRST_CELLS = 100
-_NO_VALUE = [
-    "",
-    *["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", "<NA>", "\\N", "?", "-"],
-]
 
 
 def read_as(kind: Kind, column: Column, text: bool, stamps: StampReader) -> Array | Coded | None:
@@ -45,9 +41,8 @@ def read_as(kind: Kind, column: Column, text: bool, stamps: StampReader) -> Arra
         return None
     if kind == "number":
         return _numbers(column, text)
-    if (
-        numbers := _numbers(column, True)
-    ) is not None:  # a number is no date, but empty cells are of any kind
+    # A number is no date, but empty cells are of any kind.
+    if (numbers := _numbers(column, True)) is not None:
         return numbers if np.isnan(numbers).all() else None
     return _times(column, stamps) if kind == "time" else _durations(column)
 
@@ -82,7 +77,7 @@ def _numbers(column: Column, text: bool) -> Array | None:
 
 def _from_objects(values: list[Any], text: bool) -> Array | None:
     """Distinct Python values as numbers. Where some are text, by way of the text that spells them all."""
-    cleaned = [None if isinstance(x, str) and x.strip() in _NO_VALUE else clean(x) for x in values]
+    cleaned = [None if isinstance(x, str) and x.strip().lower() in NO_VALUE else clean(x) for x in values]
     present = [x for x, own in zip(values, cleaned, strict=True) if own is not None]
     if not all(
         text if isinstance(x, str) else isinstance(x, Number) and not isinstance(x, bool) for x in present
@@ -102,7 +97,7 @@ def _from_strings(column: Any) -> Array | None:
     with contextlib.suppress(pa.ArrowInvalid):
         return as_numbers(column.cast(pa.float64()), "features", str)
     column = pc.utf8_trim_whitespace(column)
-    column = pc.if_else(pc.is_in(column, pa.array(_NO_VALUE, column.type)), None, column)
+    column = pc.if_else(pc.is_in(pc.ascii_lower(column), pa.array(NO_VALUE, column.type)), None, column)
     if column.null_count == len(column):
         return np.full(len(column), np.nan)
     with contextlib.suppress(InputError):
@@ -131,6 +126,5 @@ def _durations(column: Column) -> Array | None:
     spans = [x for x in coded.values.tolist() if isinstance(x, timedelta) or clean(x) is None]
     if len(spans) < len(coded.values):
         return None
-    return np.array([*(x.total_seconds() if isinstance(x, timedelta) else None for x in spans), None], float)[
-        coded.codes
-    ]
+    seconds = [x.total_seconds() if isinstance(x, timedelta) else None for x in spans]
+    return np.array([*seconds, None], float)[coded.codes]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +15,7 @@ from ...core.keys import LEFT_OUT, REASONS, TRUTH, Key, KeyColumn
 from ...core.labels import Label
 from ...core.mass import Mass
 from ...core.meta import Meta, Note
+from ...core.printed import is_printed_list
 from ...core.spelling import word
 from ...core.table import CountTable
 from ..memory.columns import Coded
@@ -24,7 +24,6 @@ from .cleaning import class_values, named_classes
 from .left_out import announce, ignored_labels, mark_partnerless, reasons, stands_for
 
 _MOST_UNMATCHED, _LONGEST_UNMATCHED = 5, 80
-_PRINTED_LIST = re.compile(r"""(tensor\(|array\()?\[+ *(-?[\d.e+-]+|'[^']*'|"[^"]*")[, ]+[-\d'"]""")
 
 
 def classify(
@@ -35,7 +34,10 @@ def classify(
     options: Options,
     text: bool,
 ) -> CountTable:
-    """The table of these entries, not yet summed again. `labels` are the raw keys of labels, with the truth first."""
+    """The entries as a table with its classes and its rows left out, and not yet summed again.
+
+    `labels` are the raw columns of labels, with the truth first, and `others` those of any further keys.
+    """
     values = class_values(list(labels.values()), text, options, sum(key.role == "truth" for key in labels))
     columns = {
         key: KeyColumn.of(own, raw.codes) for (key, raw), own in zip(labels.items(), values, strict=True)
@@ -125,6 +127,7 @@ def _refuse_other_than_classes(
 
 
 def _refuse_scores(role: str, found: Sequence[Any], truth: Sequence[Any]) -> None:
+    """Refuse fractions as labels."""
     fractions = [value for value in found if isinstance(value, float)]
     if not fractions and rules.has_text(found):
         # In a text file '1.10' can be a section number: fractions are scores when they are not true labels.
@@ -147,11 +150,12 @@ def _refuse_foreign(role: str, found: Sequence[Any], first: str, truth: Sequence
     """Refuse answers of another kind than the true labels, which would pass for a model that is always wrong."""
     if not rules.has_text(found) and not rules.has_text(truth):
         return
-    lists = [x for x in set(found).difference(truth) if isinstance(x, str) and _PRINTED_LIST.match(x)]
+    lists = [x for x in set(found).difference(truth) if is_printed_list(x)]
     if 2 * len(lists) > len(found):
         raise InputError(
-            f"{role} holds lists ({listing(sorted(lists), 3)}), but it takes one label a row. Pass probabilities "
-            "as score=; for several labels a row, use multilabel(); or list the classes with labels=."
+            f"{role} holds lists or records ({listing(sorted(lists), 3)}), but it takes one label a row. Pass "
+            "probabilities as score=; for several labels a row, use multilabel(); to pick the class out of each, "
+            'pass match="contains"; or list the classes with labels=.'
         )
     several = len(found) > 1 and len(truth) > 1
     if several and rules.unlike_kinds(found, truth) and set(map(word, found)).isdisjoint(map(word, truth)):
@@ -177,7 +181,7 @@ def _refuse_ids(found: Mapping[str, list[Any]], rows: int) -> None:
 
 
 def spelt(value: Any, known: set[Label], numeric: Collection[Label]) -> Label:
-    """`labels.match` for many values in turn: `numeric` is the known numbers, so that no call scans them all."""
+    """An option's value in the spelling of the `known` labels. `numeric` are the numbers among those."""
     label = rules.match(value, numeric)
     own = rules.clean(value)
     return next((x for x in (own, label, str(own)) if x in known and isinstance(x, int | str)), label)
@@ -210,7 +214,7 @@ def by_name(values: Sequence[Any], known: Collection[Any], names: Any) -> list[A
 def with_named(table: CountTable, options: Options, lone: bool = False) -> CountTable:
     """The table with `names=`, `positive=` and `background=` applied.
 
-    `lone` says that the rows have one label. They may be a batch of negatives, so the class named can be absent.
+    `lone` says that the rows have only one label, as a batch of negatives does. The named class may then be absent.
     """
     meta = table.meta
     if options.names is not None:
@@ -221,7 +225,7 @@ def with_named(table: CountTable, options: Options, lone: bool = False) -> Count
             continue
         own = stands_for(value, meta.labels, options, f"{role}=")
         wanted = next(iter(own))
-        # A near miss of the one label there is, though, is a slip.
+        # A value that looks like the only label is a typo, and not an absent class.
         other = all(
             isinstance(x, str) == isinstance(wanted, str) and rules.look(x) != rules.look(wanted)
             for x in meta.labels
@@ -249,7 +253,7 @@ def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
     names = {
         spelt(key, known, numeric): str(name) for key, name in given.items() if rules.clean(name) is not None
     }
-    # A batch may lack every named class; keys of another kind than the labels, though, are a slip.
+    # A batch may lack every named class, but text keys for numeric labels, or the reverse, are a mistake.
     if rules.unlike_kinds(names, known):
         raise InputError(
             f"names= maps {listing(names)}, but the labels are {listing(labels)}. Map label to name."

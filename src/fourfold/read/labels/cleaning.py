@@ -19,6 +19,8 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 
 def clean_values(columns: Sequence[Coded], text: bool) -> list[list[Any]]:
     """Each column's values as labels, with None last for its null code."""
+    if all(column.values.dtype.kind in "iu" for column in columns):  # such as a million ids
+        return [[*column.values.tolist(), None] for column in columns]
     return _typed([[*map(rules.clean, column.values.tolist()), None] for column in columns], text)
 
 
@@ -47,6 +49,7 @@ def _spelt_alike(label: Any) -> str:
 
 
 def _typed(sides: list[list[Any]], text: bool) -> list[list[Any]]:
+    """The labels of an untyped source, with text that spells a whole number or a boolean converted."""
     if not text:
         return sides
     # 'true' is a boolean beside 'false' or 1, but a word beside 'half-true'.

@@ -39,10 +39,9 @@ def mark_partnerless(found: Array, truth: Coded) -> None:
 
 
 def ignored_labels(options: Options, truth: Collection[Any]) -> set[Label]:
-    if options.ignore is None:
-        return set()
-    known = {value for value in truth if value is not None}
+    """The labels that `ignore=` stands for, in every spelling that the truth has."""
     given = [value for value in as_list(options.ignore) if rules.clean(value) is not None]
+    known = set(truth) - {None} if given else set()
     ignored: set[Label] = set()
     for value in given:
         own = stands_for(value, known, options, "ignore=")

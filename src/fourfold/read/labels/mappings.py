@@ -16,6 +16,9 @@ from ...core.errors import InputError, listing, quote
 from ...core.labels import Label, spelling
 from ...core.meta import Note
 from ...core.scores import Scores
+from ..files.formats import kind_of
+from ..files.streams import Source
+from ..opening import open_table
 from ..options import as_pairs
 from ..table import fold
 
@@ -24,10 +27,6 @@ _NUMBERED = re.compile(r"^(\w*\d):? +([^\s,;|][^\t\n]*)$", re.MULTILINE)  # '0 c
 
 def read_mapping(path: Any, encoding: str | None) -> dict[Any, Any]:
     """A table of labels and what each maps to; or a JSON object, or numbered lines, of the same."""
-    from ..files.formats import kind_of
-    from ..files.streams import Source
-    from ..memory.columns import encode
-    from ..opening import open_table
 
     source = Source(path, encoding, peek=True)
     kind = kind_of(source)
@@ -49,9 +48,8 @@ def read_mapping(path: Any, encoding: str | None) -> dict[Any, Any]:
             raise InputError(
                 f"{table.name} needs two columns: the label, and what it maps to, as in '0,cat'."
             )
-        pairs, columns = [], [key, next((x for x in others if fold(x) == "name"), others[0])]
-        for batch in table.slices(columns):
-            pairs += zip(*(encode(column).decode().tolist() for column in batch), strict=True)
+        columns = [key, next((x for x in others if fold(x) == "name"), others[0])]
+        pairs = list(zip(*table.lists(columns), strict=True))
         # What looks like a header may be the first pair, unless it is a word above numbers.
         numbered = all(str(x).isdecimal() for x, _ in pairs)
         header = [columns] if isinstance(key, str) and (key.isdecimal() or not numbered) else []

@@ -16,7 +16,7 @@ from .truth_file import by_path, weigh
 from .usual_names import OTHER, VAGUE, holds_scores, is_id, is_role, rank
 
 
-class Source(NamedTuple):
+class TableColumn(NamedTuple):
     """A column of a table."""
 
     table: Table
@@ -35,18 +35,18 @@ class Request(NamedTuple):
         """The roles for what a model gave, which must be there."""
         return [role for role in self.roles if _is_answer(role) and role not in self.optional]
 
-    def named_in(self, table: Table) -> dict[str, Source]:
+    def named_in(self, table: Table) -> dict[str, TableColumn]:
         """The named roles whose columns the table has."""
         named = {role: name for role, name in self.roles.items() if name is not None and has(table, name)}
-        return {role: Source(table, table.column(name, kind(role))) for role, name in named.items()}
+        return {role: TableColumn(table, table.column(name, kind(role))) for role, name in named.items()}
 
-    def taken_in(self, table: Table, found: Mapping[str, Source]) -> set[Hashable]:
+    def taken_in(self, table: Table, found: Mapping[str, TableColumn]) -> set[Hashable]:
         """The columns that no guess may take. Results can be grouped by their own labels, or show them."""
         own = {x.name for role, x in found.items() if x.table is table and kind(role) not in ("by", "show")}
         return own.union(id_columns(table, self.id, required=False))
 
-    def found_in(self, table: Table) -> dict[str, Source]:
-        """The same, and the roles that the table has a usual name for."""
+    def found_in(self, table: Table) -> dict[str, TableColumn]:
+        """The roles whose columns the table has, by the user's name or by a usual one."""
         sought = [role for role in OTHER if role in self.roles and role not in self.optional]
         return _with_usual(self, dict.fromkeys(sought, table), self.named_in(table))
 
@@ -76,7 +76,9 @@ def assign(table: Table, request: Request) -> tuple[Table, dict[str, Hashable]]:
     return table, names
 
 
-def _with_usual(request: Request, tables: Mapping[str, Table], named: dict[str, Source]) -> dict[str, Source]:
+def _with_usual(
+    request: Request, tables: Mapping[str, Table], named: dict[str, TableColumn]
+) -> dict[str, TableColumn]:
     """`named`, and the truth and the predictions where they have a usual name in their `tables`."""
     guessed = [role for role in tables if request.roles[role] is None]
     found = {role: named[role].name if role in named else None for role in tables}
@@ -90,12 +92,16 @@ def _with_usual(request: Request, tables: Mapping[str, Table], named: dict[str, 
         doubtful = role in request.optional and rank(name, role) == VAGUE
         if doubtful and not find.shares_classes(table.peek(name), other):
             found[role] = None
-    return named | {role: Source(tables[role], found[role]) for role in guessed if found[role] is not None}
+    return named | {
+        role: TableColumn(tables[role], found[role]) for role in guessed if found[role] is not None
+    }
 
 
-def _within(table: Table, request: Request) -> dict[str, Source]:
+def _within(table: Table, request: Request) -> dict[str, TableColumn]:
     """Each role's column in one table."""
-    named = {r: Source(table, table.column(x, kind(r))) for r, x in request.roles.items() if x is not None}
+    named = {
+        r: TableColumn(table, table.column(x, kind(r))) for r, x in request.roles.items() if x is not None
+    }
     found = _with_usual(request, {role: table for role in OTHER if role in request.roles}, named)
     if missing := [role for role in request.roles if role not in found and role not in request.optional]:
         raise find.not_found(table, missing)
@@ -141,7 +147,7 @@ def _sides(parts: Sequence[Table], request: Request) -> list[Table]:
     return [group[0] if len(group) == 1 else Stack(group) for group in groups]
 
 
-def _across(sides: Sequence[Table], request: Request) -> dict[str, Source]:
+def _across(sides: Sequence[Table], request: Request) -> dict[str, TableColumn]:
     """Each role's column among tables to be joined. Answers are sought last in the table of the truth."""
     truth, *others = sides
     found = {}
@@ -149,7 +155,7 @@ def _across(sides: Sequence[Table], request: Request) -> dict[str, Source]:
         if name is not None:
             order = [*others, truth] if _is_answer(role) else [truth] if role == "truth" else sides
             table = next((table for table in order if table.find(name) is not None), order[0])
-            found[role] = Source(table, table.column(name, kind(role)))
+            found[role] = TableColumn(table, table.column(name, kind(role)))
     homes = {"truth": truth}
     if "pred" in request.roles:
         # A file that was given for nothing else holds the predictions.
@@ -160,7 +166,7 @@ def _across(sides: Sequence[Table], request: Request) -> dict[str, Source]:
         taken = request.taken_in(table, found)
         if role not in found and role not in request.optional:
             trusted = by_path(sides)[sides.index(table)] == (1 if role == "truth" else -1)
-            found[role] = Source(table, find.only_column(table, role, taken, trusted))
+            found[role] = TableColumn(table, find.only_column(table, role, taken, trusted))
         elif role not in found and (label := find.guess(table, "truth", taken)) is not None:
             raise InputError(
                 f"{quote(label)} in {table.name} may be the predictions, or the truth again. If the "
@@ -174,6 +180,6 @@ def _across(sides: Sequence[Table], request: Request) -> dict[str, Source]:
     return found
 
 
-def _unused(tables: Sequence[Table], found: Mapping[str, Source]) -> list[Table]:
+def _unused(tables: Sequence[Table], found: Mapping[str, TableColumn]) -> list[Table]:
     used = {source.table for source in found.values()}
     return [table for table in tables if table not in used]

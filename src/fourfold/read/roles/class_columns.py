@@ -116,7 +116,7 @@ class Binding:
         )
 
     def classes(self, known: Sequence[Label]) -> list[Label]:
-        """The class of each column in `order`. One that is never true is named like the others."""
+        """The class of each column in `order`. For a class with no row, it is read from the column's name."""
         taken = {self._find(label): label for label in known}
         naming = max(self.namings, key=lambda naming: len(set(naming).intersection(known)))
         text = all(isinstance(label, str) for label in known)

@@ -78,7 +78,7 @@ def _from_two(
     paths = dict(zip(tables, by_path(tables), strict=True))
 
     def evidence(table: Table) -> tuple[bool, bool, int, int]:
-        """What says that a file is the truth, weightiest first."""
+        """The signs that a file holds the truth, in order of priority."""
         named = [any(whole_rank(name, role) == SURE for name in _lists(table, free[table])) for role in given]
         return (
             _has_all(table, given["truth"]),

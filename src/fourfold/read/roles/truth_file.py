@@ -8,24 +8,14 @@ from typing import NamedTuple
 
 from ..table import Table
 from .label_columns import candidates, free_columns
-from .usual_names import LIKELY, SURE, holds_scores, mentions, words
+from .usual_names import LIKELY, SURE, holds_scores, mentions, word_set, words
 
-_TRUTH = {"gold", "truth", "truths", "groundtruth", "solution", "solutions", "真實", "真实", "正解"}
-_PRED = {
-    "pred",
-    "preds",
-    "predicted",
-    "prediction",
-    "predictions",
-    "submission",
-    "submissions",
-    "預測",
-    "预测",
-}
+_TRUTH = word_set("gold truth truths groundtruth solution solutions 真實 真实 正解")
+_PRED = word_set("pred preds predicted prediction predictions submission submissions 預測 预测")
 
 
 class Evidence(NamedTuple):
-    """What says that a file is the truth, weightiest first. Greater is likelier, and 0 says nothing."""
+    """The signs that a file holds the truth, in order of priority. Greater is likelier, and 0 is neutral."""
 
     columns: int
     path: int
@@ -35,7 +25,7 @@ class Evidence(NamedTuple):
 def weigh(
     table: Table, path: int, truth: Hashable, answers: Sequence[Hashable], taken: Collection[Hashable]
 ) -> Evidence:
-    """`truth` and `answers` are the user's names for columns, or None. `taken` columns play other roles."""
+    """One file's evidence. `truth` and `answers` are the user's column names, or None; `taken` have other roles."""
     own = None if truth is None else table.find(truth)
     labels = candidates(table, "truth", taken) if truth is None else {} if own is None else {own: SURE}
     given = {table.find(name) for name in answers if name is not None} - {None, own}

@@ -68,7 +68,7 @@ def words(name: object) -> list[str]:
 
 @lru_cache(1 << 16, typed=True)
 def rank(name: Hashable, role: str) -> int:
-    """How well `name` suggests `role` ("truth" or "pred"), or 0. That is enough to know a heading by."""
+    """How well `name` suggests `role` ("truth" or "pred"), or 0. Further words are allowed: 'pred_bert'."""
     found = set(words(name))
     if not found or len(found) > 5 or found & (_MEASURE | _STRONG[OTHER[role]]):
         return 0
@@ -85,7 +85,7 @@ def rank(name: Hashable, role: str) -> int:
 
 
 def whole_rank(name: Hashable, role: str) -> float:
-    """The rank of a name that says nothing but its role, else 0. 'label_id' comes just after 'label'."""
+    """As `rank`, but 0 for a name with further words, such as 'gold_member'. 'label_id' comes just after 'label'."""
     if not rank(name, role):
         return 0
     found = words(name)

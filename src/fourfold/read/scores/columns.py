@@ -11,11 +11,12 @@ from ...core import labels as rules
 from ...core.errors import InputError, quote
 from ...core.keys import PRED, Key
 from ...core.mass import Array
+from ...core.printed import is_printed_list, printed_items
 from ...core.ranking import in_precision
 from ..labels.cleaning import class_values
 from ..labels.left_out import stands_for
 from ..memory.columns import Column, encode
-from ..numbers import as_numbers, printed_numbers
+from ..numbers import as_numbers
 from ..options import Options
 from ..roles.class_columns import Binding, named_columns
 from ..table import Batch, as_objects, refuse_reordered
@@ -86,7 +87,7 @@ class ScoreColumns:
         )
 
     def positions(self, values: Sequence[Any] | Array, codes: Array) -> Array:
-        """Where the column of each entry's label is, or -1."""
+        """For each entry, the position of its class's score column, or -1 if that class has none."""
         if self.binding:
             used = np.bincount(codes, minlength=len(values)).tolist()
             own = [
@@ -132,8 +133,10 @@ class ScoreColumns:
 
 def _as_matrix(column: Column, batch: Batch) -> Array | None:
     """A column of equally long lists, or of their printed form, as a 2-D array; None for any other column."""
-    if any(len(printed_numbers(cell) or ()) > 1 for cell in as_objects(column[:10])):
-        column = [printed_numbers(cell) or cell or None for cell in as_objects(column)]
+    if any(map(is_printed_list, as_objects(column[:10]))):
+        column = [
+            printed_items(x.strip()) or x or None if isinstance(x, str) else x for x in as_objects(column)
+        ]
     elif getattr(getattr(column, "type", None), "num_fields", 0):
         column = column.to_pylist()
     elif not isinstance(column, list) and getattr(column, "dtype", None) != np.dtype(object):

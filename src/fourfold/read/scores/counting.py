@@ -57,7 +57,7 @@ def count_scored(reader: KeyReader, columns: ScoreColumns) -> Counts:
 
 
 def decided_labels(table: CountTable, classes: Sequence[Label], columns: ScoreColumns) -> Sequence[Label]:
-    """The label that each of `ScoreColumns.decide`'s answers stands for. `classes` are those of the columns."""
+    """The predicted label for each code that `ScoreColumns.decide` gives. `classes` are those of the columns."""
     if columns.threshold is None:
         return classes
     positive = classes[columns.cut_column]

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.mass import Array
-from ...core.table import CountTable
-from .examples import plain_values
 from .rows import CountedRows
 
 Pair = tuple[int, int]
@@ -39,24 +37,14 @@ def changed_rows(
 ) -> ChangedRows:
     """For each of the `pairs`, both ways round. The `shown` columns are bound as "show NAME"."""
     found: dict[Pair, list[ChangedRow]] = {way: [] for pair in pairs for way in (pair, pair[::-1])}
+    labels = [*source.table.meta.labels, None]
     for batch in source.batches([f"show {name}" for name in shown]):
-        for pair, chosen in _firsts(batch.classes, batch.counted, found, moves):
-            values = zip(*(plain_values(column, chosen) for column in batch.columns), strict=True)
-            found[pair] += map(ChangedRow, _labels(source.table, batch.classes, chosen), values)
+        truth, *answers = batch.classes
+        for (first, second), rows in found.items():
+            fixed = batch.counted & (moves(truth, answers[first], answers[second]) > 0)
+            chosen = np.flatnonzero(fixed)[: MOST_ROWS - len(rows)]
+            classes = ([labels[side[row]] for side in batch.classes] for row in chosen)
+            rows += map(ChangedRow, classes, batch.values(chosen))
         if all(len(rows) == MOST_ROWS for rows in found.values()):
             break
     return ChangedRows(shown, found)
-
-
-def _firsts(
-    classes: Sequence[Array], counted: Array, found: Mapping[Pair, Sequence[ChangedRow]], moves: Moves
-) -> Iterator[tuple[Pair, Array]]:
-    """For each pair, the first rows that its second model fixed, as many as it still has room for."""
-    for (first, second), rows in found.items():
-        fixed = counted & (moves(classes[0], classes[1 + first], classes[1 + second]) > 0)
-        yield (first, second), np.flatnonzero(fixed)[: MOST_ROWS - len(rows)]
-
-
-def _labels(table: CountTable, classes: Sequence[Array], rows: Array) -> list[list[Any]]:
-    labels = [*table.meta.labels, None]
-    return [[labels[side[row]] for side in classes] for row in rows.tolist()]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.mass import Array
-from ..memory.columns import Coded, Column
+from ..memory.columns import Column
 from ..numbers import as_numbers
 from .rows import CountedRows
 
@@ -45,9 +45,7 @@ def sample(
     for batch in source.batches(roles):
         flat = np.where(batch.counted, batch.classes[0] * (k + 1) + batch.classes[1], -1)
         chosen = _firsts(flat, need)
-        for cell, *values in zip(
-            flat[chosen].tolist(), *(plain_values(column, chosen) for column in batch.columns), strict=True
-        ):
+        for cell, values in zip(flat[chosen].tolist(), batch.values(chosen), strict=True):
             found[divmod(cell, k + 1)].append(values)
         if not need:
             break
@@ -66,19 +64,15 @@ def listed(
         if confidence:
             doubt = -confidence.of(batch.columns[len(roles) :], batch.classes[1])[rows]
         first = np.argsort(doubt, kind="stable")[:top]
-        values = zip(
-            *(plain_values(column, rows[first]) for column in batch.columns[: len(roles)]), strict=True
-        )
-        found = sorted(
-            [*found, *zip(doubt[first].tolist(), map(list, values), strict=True)], key=itemgetter(0)
-        )[:top]
+        values = (row[: len(roles)] for row in batch.values(rows[first]))
+        found = sorted([*found, *zip(doubt[first].tolist(), values, strict=True)], key=itemgetter(0))[:top]
         if len(found) == top and not confidence:
             break
     return [values for _, values in found]
 
 
 def _firsts(flat: Array, need: dict[int, int]) -> Array:
-    """The first rows of each cell that still needs some. What they meet is struck from `need`."""
+    """The first `need[cell]` rows of each cell. `need` is reduced by the rows that were found."""
     candidates = np.flatnonzero(np.isin(flat, list(need)))
     candidates = candidates[np.argsort(flat[candidates], kind="stable")]
     cells, starts, sizes = np.unique(flat[candidates], return_index=True, return_counts=True)
@@ -89,20 +83,3 @@ def _firsts(flat: Array, need: dict[int, int]) -> Array:
         if need[cell] <= 0:
             del need[cell]
     return np.array(chosen, np.int64)
-
-
-def plain_values(column: Column, rows: Array) -> list[Any]:
-    """These rows of the column, as values that JSON can hold."""
-    coded = isinstance(column, Coded)
-    values = column[rows].decode().tolist() if coded else [column[row] for row in rows.tolist()]
-    plain = [
-        x.as_py() if hasattr(x, "as_py") else x.item() if isinstance(x, np.generic) else x for x in values
-    ]
-    return [
-        x
-        if x is None or isinstance(x, str | int)
-        else (x if np.isfinite(x) else None if x != x else str(x))
-        if isinstance(x, float)
-        else str(x)
-        for x in plain
-    ]

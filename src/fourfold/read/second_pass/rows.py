@@ -20,7 +20,9 @@ from ..options import Options
 from ..scores.columns import ScoreColumns
 from ..scores.counting import decided_labels
 from ..scores.reader import ScoreReader
-from ..table import take
+from ..table import as_objects
+
+_FEW_ROWS = 10_000
 
 
 class ClassifiedBatch(NamedTuple):
@@ -34,6 +36,11 @@ class ClassifiedBatch(NamedTuple):
     cluster: Array | None
     columns: Sequence[Column]
     mass: Mass | None
+
+    def values(self, rows: Array) -> list[list[Any]]:
+        """These rows of `columns`, as values that JSON can hold."""
+        columns = [as_objects(_take(column, rows)) for column in self.columns]
+        return [[_plain(column[at]) for column in columns] for at in range(len(rows))]
 
 
 class CountedRows(NamedTuple):
@@ -99,12 +106,12 @@ class CountedRows(NamedTuple):
                     [entries.codes(key) for key in self.keys],
                     np.ones(len(rows), bool),
                     entries.columns[CLUSTER].decode() if clusters else None,
-                    [take(column, rows) for column in batch.columns[len(reader.keys) :]],
+                    [_take(column, rows) for column in batch.columns[len(reader.keys) :]],
                     entries.mass,
                 )
 
     def _places(self, key: Key) -> dict[Any, int]:
-        """The class of each value. A batch of text may spell a label otherwise than all the rows together did."""
+        """Each label's class index, also under its typed form, since one batch may read 'true' as True."""
         values, _, classes = self.table.columns[key]
         own = dict(zip(values, range(len(values)) if classes is None else classes.tolist(), strict=True))
         return {**positions(self.table.meta.labels), **{spelling(x): at for x, at in own.items()}, **own}
@@ -114,3 +121,20 @@ def _classes(places: dict[Any, int], values: Sequence[Any], raw: Coded) -> Array
     return np.array([places[x] if x in places else places.get(spelling(x), -1) for x in values]).take(
         raw.codes
     )
+
+
+def _take(column: Column, rows: Array) -> Column:
+    if isinstance(column, Coded | np.ndarray):
+        return column[rows]
+    if isinstance(column, list):
+        return [column[row] for row in rows.tolist()]
+    # Arrow's `take` imports pandas, and cannot take from Polars' string views.
+    by_cell = len(rows) < _FEW_ROWS or "view" in str(column.type)
+    return [column[row].as_py() for row in rows.tolist()] if by_cell else column.take(rows)
+
+
+def _plain(value: Any) -> str | float | None:
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float):
+        return value if np.isfinite(value) else None if np.isnan(value) else str(value)
+    return value if isinstance(value, str | int | None) else str(value)

@@ -150,7 +150,7 @@ class Periods(Numbers):
 
 
 def pack(slots: Array, kinds: Array | int) -> Array:
-    """One whole number for a clock reading and its kind, small enough for a float to hold. It reuses `slots`."""
+    """A clock reading and its kind packed into one integer that a float holds exactly. It overwrites `slots`."""
     slots += kinds * _KIND + _BEFORE_1970
     return slots
 

@@ -28,7 +28,7 @@ class Times(NamedTuple):
 
     @classmethod
     def of_calendar(cls, time: Any, every: Any, zone: str | None, date_order: str | None) -> Times:
-        """For a report, which must add up."""
+        """As `of`, but only for periods of the calendar, so that reports made with it can be added."""
         if isinstance(read_every(every), int):
             raise InputError("A report takes periods of the calendar. For every n rows, make a timeline.")
         return cls.of(time, every, zone, date_order)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.errors import InputError, quote
-from ...core.labels import clean
+from ...core.labels import NO_VALUE, clean
 from ...core.mass import Array
 from ..memory.columns import Coded, Column, arrow_valid, arrow_view, encode
 from ..numbers import Place, as_numbers
@@ -30,7 +30,6 @@ _EXCEL_1970 = 25_569
 _PER_SECOND = dict(zip(("s", "ms", "us", "ns"), EPOCH_UNITS, strict=True))
 _START = datetime(1970, 1, 1)
 _SECOND = timedelta(seconds=1)
-_BLANKS = {"na", "n/a", "#n/a", "nan", "nat", "none", "null", "\\n", "-"}
 
 
 class Stamps(NamedTuple):
@@ -41,7 +40,7 @@ class Stamps(NamedTuple):
 
 
 class StampReader:
-    """Reads a column batch by batch, and keeps what the whole of it shows.
+    """Reads a column of times batch by batch, and records the time zones and date orders that it meets.
 
     Attributes:
         zones: The time zones that typed values had.
@@ -121,7 +120,7 @@ class StampReader:
             return self._from_object(value)
         with contextlib.suppress(InputError, ValueError, OverflowError):
             value = clean(value)
-            if value is None or str(value).lower() in _BLANKS:
+            if value is None or str(value).lower() in NO_VALUE:
                 return np.nan
             written = parse_time(value, self.date_order) if isinstance(value, str) else None
             return written or float(value.replace(",", ".") if isinstance(value, str) else value)

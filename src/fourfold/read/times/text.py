@@ -10,20 +10,7 @@ from typing import NamedTuple
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 EITHER = "either"
 
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
+_MONTHS = "january february march april may june july august september october november december"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
 _CLOCK = (
     r"(?:(?:t|,? +|_)(?P<before>上午|下午)? ?(?P<hour>\d\d?)(?=:|\d\d| ?[ap]m|$)"
@@ -98,7 +85,7 @@ def _year(digits: str) -> int:
 def _month(text: str) -> int:
     if text.isdecimal():
         return int(text)
-    return next((at for at, name in enumerate(_MONTHS, 1) if name.startswith(text)), 0)
+    return next((at for at, name in enumerate(_MONTHS.split(), 1) if name.startswith(text)), 0)
 
 
 def _hour(parts: dict[str, str]) -> int:

@@ -1,1 +1,1 @@
-"""Rows of totals, told from rows of data by arithmetic, in files and frames alike."""
+"""Rows that stand for other rows: totals, told from data by arithmetic, and the output of a group-by."""

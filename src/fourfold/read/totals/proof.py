@@ -72,7 +72,7 @@ class RunningTotals:
         return bool(fits.any())
 
     def _metrics(self) -> Iterator[float]:
-        """What people work out below a sheet: rows right and wrong, their shares, recall, precision, F1."""
+        """The metrics that people put below a sheet: rows right and wrong, their shares, recall, precision, F1."""
         true: Counter[str] = Counter()
         predicted: Counter[str] = Counter()
         for pair, count in self.pairs.items():
@@ -116,7 +116,7 @@ class Proof:
         self.start = 0
 
     def add(self, columns: Sequence[Column]) -> None:
-        """Take in the next batch."""
+        """Add the next batch to the running sums, and check each possible row of totals in it."""
         size, done, running = len(columns[0]), 0, self.running
         numbers = [numbers_or_nan(columns[at]) for at in running.summed]
         coded = {at: as_coded_text(columns[at]) for at in {*self.labels, *self.captioned}}
@@ -166,7 +166,7 @@ class Proof:
         return any(known.values()) or (bool(figures) and all(figures))
 
     def _stands_out(self, suspect: Suspect) -> bool:
-        """With no grand total to bear it out, a subtotal needs a figure that is no class and no chance."""
+        """Whether a subtotal with no grand total below it has a figure that is no class, and too large for chance."""
         figures = figures_in(suspect.cells)
         own = [at for at in self.labels if at in figures]
         labelled = sum(bool(suspect.cells[at]) for at in self.labels if at not in figures) > 1

@@ -1,4 +1,4 @@
-"""Which of a table's last rows are unlike the rows above them. That only selects them for the proof."""
+"""The last rows of a table that are unlike those above them, and so are checked for being totals."""
 
 from __future__ import annotations
 
@@ -7,16 +7,18 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ...core.labels import DASHES
 from ..numbers import is_number, parse_number
 
-_TOTAL = (
-    r"(.{1,60}[ _-])?(sub)?totals?|sums?|summe|gesamt|totaal|totale|итого"
-    r"|.{0,60}([合總总小][計计]|[總总][和數数]|加總)"
+TOTAL_WORDS = r"totals?|sums?|summe|gesamt|totaal|totale|итого"
+CHINESE_TOTAL_WORDS = r"[合總总小][計计]|[總总][和數数]|加總"
+METRIC_WORDS = (
+    r"mean|average|accuracy|precision|recall|sensitivity|specificity|f1|[pn]pv|kappa"
+    r"|平均|[精準准正][確确]率|召回率"
 )
-_OTHER = (
-    r"overall|all|count|n|mean|average|avg|(in)?correct|right|wrong|errors?|accuracy|precision|recall|sensitivity"
-    r"|specificity|f1|[pn]pv|kappa|平均|[精準准正][確确]率|召回率"
-)
+
+_TOTAL = rf"(.{{1,60}}[ _-])?(sub)?totals?|{TOTAL_WORDS}|.{{0,60}}({CHINESE_TOTAL_WORDS})"
+_OTHER = rf"overall|all|count|n|avg|(in)?correct|right|wrong|errors?|{METRIC_WORDS}"
 _SUFFIX = r"([ _-]\w+)?( ?\(.*\))?[:：]?"
 _CAPTION = re.compile(f"(?:(?P<sum>{_TOTAL})|{_OTHER}){_SUFFIX}")
 _REMARK = re.compile(
@@ -24,7 +26,6 @@ _REMARK = re.compile(
 )
 _ROW_COUNT = re.compile(r"\(?(\d+) ?(rows?|records|items|cases|筆|条)( affected)?\)?")
 _RATIO = re.compile(r"(\d{1,15}) ?/ ?([1-9]\d{0,14})")
-_DASHES = ("-", "–", "—")
 
 MOST_ROWS = 12
 """How many of the last rows can be totals."""
@@ -123,8 +124,8 @@ class _Column:
 
 
 def may_end_in_totals(labels: Sequence[Sequence[str]]) -> bool:
-    """A quick look at the last cells of the label columns, which clears nearly every table."""
-    last = [(cells[-1], _Column(cells[:-1])) for cells in labels if cells[-1] not in ("", *_DASHES)]
+    """Whether the last cells of the label columns could be totals. This cheap test spares most tables the proof."""
+    last = [(cells[-1], _Column(cells[:-1])) for cells in labels if cells[-1] not in ("", *DASHES)]
     new = [(cell, column) for cell, column in last if cell not in column.filled or is_caption(cell)]
     if not new:
         return not last
@@ -168,10 +169,11 @@ def _is_numbered(rows: Sequence[Sequence[str]], labels: Sequence[int]) -> bool:
 
 
 def _judge(cells: Sequence[str], above: Sequence[Sequence[str]], labels: Sequence[int]) -> Suspect | None:
+    """The row as a suspect, or None if it is like the rows `above`."""
     columns = [_Column(column) for column in zip(*above, strict=True)]
     values = {at: figure.values[0] for at, figure in figures_in(cells).items()}
     captions = [at for at, cell in enumerate(cells) if is_caption(cell)]
-    words = [at for at in labels if at not in values and cells[at] not in ("", *_DASHES)]
+    words = [at for at in labels if at not in values and cells[at] not in ("", *DASHES)]
     if any(cells[at] in columns[at].filled for at in words):
         return None
     if not values:

@@ -1,4 +1,4 @@
-"""A table that can end in rows of totals, as a sheet does, whatever it has been saved as since."""
+"""Files and frames, which can end in rows of totals if they began as a sheet."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class TableWithTotals(Table):
         raise NotImplementedError
 
     def locate(self, row: int) -> str:
-        """Words for where a row is, counting from 0 over all that `cells` gives."""
+        """As `place`, but counting the rows of totals too."""
         return super().place(row)
 
     def plain_columns(self) -> Sequence[Any]:
@@ -122,9 +122,8 @@ class TableWithTotals(Table):
         names = list(dict.fromkeys([*self.plain_columns(), *labels]))
         likely = ([name for name in names if rank(name, role) >= LIKELY] for role in ("truth", "pred"))
         named = [found[0] for found in likely if found]
-        if len(named) >= len(labels) and (
-            len(labels) < 2 or not any(map(is_role, labels))
-        ):  # as when a join reads its keys
+        # The columns being read may be no labels, as when a join reads its keys.
+        if len(named) >= len(labels) and (len(labels) < 2 or not any(map(is_role, labels))):
             labels = named
         places = [names.index(name) for name in labels]
         held: deque[Sequence[Column]] = deque(maxlen=_HELD)

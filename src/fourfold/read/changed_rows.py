@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .second_pass.changes import ChangedRows as ChangedRows

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .labels.classes import display_names as display_names

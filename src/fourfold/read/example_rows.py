@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .second_pass.examples import Samples as Samples

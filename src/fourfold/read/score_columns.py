@@ -1,3 +1,0 @@
-"""Moved."""
-
-from .scores.columns import DEFAULT_THRESHOLD as DEFAULT_THRESHOLD
