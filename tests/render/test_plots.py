@@ -19,7 +19,7 @@ from fourfold.render.plots import fonts
 from fourfold.render.plots.canvas import picture
 from fourfold.render.plots.intervals import interval_plot
 from fourfold.render.plots.style import PICTURE_ENDINGS
-from fourfold.render.plots.wrapping import shorten_all, wrap
+from fourfold.render.wrapping import shorten_all, wrap
 
 # Matplotlib 3.9 calls pyparsing by names that it has deprecated.
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.* deprecated")

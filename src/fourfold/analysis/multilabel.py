@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core import labels as rules
+from ..core.mass import Array
 from ..core.meta import Note
 from ..core.patterns import Patterns
 from ..metrics.catalogue import find
 from ..metrics.cells import Margins
 from .estimator import Estimate
 from .matrix.findings import FEW_ROWS, ranked
+from .matrix.summary import lowest_first
+from .matrix.views import DenseMatrix
 from .multilabel_intervals import MultilabelEstimator, find_multilabel
 
 TABLE = ("precision", "recall", "specificity", "f1")
@@ -27,6 +30,20 @@ class MultilabelSummary(NamedTuple):
     metrics: Mapping[str, Estimate]
     labels: Mapping[str, Estimate]
     findings: list[Note]
+
+    @property
+    def support(self) -> Array:
+        """The rows, or their weight, that truly have each label."""
+        return self.margins.TP + self.margins.FN
+
+    def weakest(self, most: int) -> list[int]:
+        """Every label in order or, where there are more than `most`, those whose F1 is surest to be low."""
+        size = len(self.patterns.labels)
+        return list(range(size)) if size <= most else lowest_first(self.labels["f1"])[:most]
+
+    def matrix(self, label: int) -> DenseMatrix:
+        """TP and FN over FP and TN, for the label at this position."""
+        return DenseMatrix(np.array(self.margins.take(label)[:4], float).reshape(2, 2))
 
 
 def summarise_multilabel(patterns: Patterns, level: float) -> MultilabelSummary:

@@ -95,7 +95,7 @@ def errors_record(counts: Counts, found: Confusions) -> Record:
     labels = [*counts.labels, None]
     return {
         "errors": found.errors,
-        "covered": plain(found.covered(sum(pair.amount for pair in found.pairs))),
+        "covered": plain(found.share_in(found.pairs)),
         "pairs": [
             {
                 "truth": labels[pair.truth],

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 
 from . import formulas
 from .document import Block, Cell, Document, Heading, Points, Table, Text, Working, as_cell
 from .locale import visible
+from .wrapping import shorten
 
 _STYLES = {
     "heading": "1",
@@ -30,12 +31,12 @@ _WIDEST_NAME = 48
 
 
 def to_text(document: Document, colour: bool = False, width: int = 80) -> str:
-    page = _Page(colour, width)
-    lines = [page.paint(line, "heading") for line in wrap(document.title, width)]
+    terminal = _Terminal(colour, width)
+    lines = [terminal.paint(line, "heading") for line in wrap(document.title, width)]
     before: Block = Heading("")
     for block in document.blocks:
         joined = isinstance(before, Heading) or (isinstance(block, Text) and block.tone == "quiet")
-        lines += [*([] if joined and not isinstance(block, Heading) else [""]), *page.block(block)]
+        lines += [*([] if joined and not isinstance(block, Heading) else [""]), *terminal.block(block)]
         before = block
     return "\n".join(lines)
 
@@ -50,15 +51,7 @@ def wrap(text: str, width: int, first: str = "", rest: str = "") -> list[str]:
     return [*lines, line.rstrip()]
 
 
-def shorten(text: str, width: int) -> str:
-    """Cut from the middle, since long labels tend to differ at one end or the other."""
-    if cell_len(text) <= width:
-        return text
-    tail = set_cell_size(text[::-1], (width - 1) // 2).rstrip()[::-1]
-    return set_cell_size(text, width - 1 - cell_len(tail)).rstrip() + "…" + tail
-
-
-class _Page:
+class _Terminal:
     def __init__(self, colour: bool, width: int) -> None:
         self.colour, self.width = colour, width
 

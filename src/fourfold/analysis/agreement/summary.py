@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -39,6 +39,7 @@ _NAMES = {
     fold(x): name for name in (*COEFFICIENTS, *_ALIASES) for x in (name, *_ALIASES.get(name, "").split())
 }
 _KAPPA, _ACCURACY = find("kappa"), find("accuracy")
+Part = TypeVar("Part")
 
 
 class Pair(NamedTuple):
@@ -165,6 +166,18 @@ class AgreementSummary(NamedTuple):
     raters: Sequence[sources.RaterAgreement]
     odd_rater: sources.RaterAgreement | None
     dominant: sources.ClassAgreement | None
+
+    def with_weakest(self, most: int) -> AgreementSummary:
+        """Where there are more than `most` classes, raters or pairs, with only those that agree least."""
+
+        def cut(parts: Sequence[Part], key: Callable[[Part], Any]) -> Sequence[Part]:
+            return parts if len(parts) <= most else sorted(parts, key=key)[:most]
+
+        return self._replace(
+            classes=cut(self.classes, lambda x: -x.disputes),
+            raters=cut(self.raters, lambda x: (x is not self.odd_rater, x.agreement)),
+            pairs=cut(self.pairs, lambda x: x.agreement.value),
+        )
 
 
 def summarise(panel: Panel, level: float) -> AgreementSummary:

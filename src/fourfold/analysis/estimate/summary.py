@@ -98,6 +98,16 @@ class EstimateSummary(NamedTuple):
     judge_counts: Counts | None
     groups: Mapping[GroupName, Mapping[str, Estimate]]
 
+    @property
+    def wanted(self) -> int:
+        """The next labels of all cells together."""
+        return sum(cell.wanted for cell in self.cells)
+
+    def main_cells(self, most: int) -> list[CellCount]:
+        """In their own order, the cells that want the most further labels, and then the largest."""
+        chosen = set(sorted(self.cells, key=lambda x: (-x.wanted, -x.size))[:most])
+        return [cell for cell in self.cells if cell in chosen]
+
 
 def corrected(
     estimator: PartialEstimator, asked: Sequence[Query], usual: Sequence[str]

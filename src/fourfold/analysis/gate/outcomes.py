@@ -48,6 +48,11 @@ class Outcome(NamedTuple):
         return "pass" if self.requirement.met_by(self.estimate.value) else "fail"
 
     @property
+    def above_bar(self) -> Estimate:
+        """The estimate and its bounds, less the requirement's target."""
+        return Estimate(*(end - self.requirement.target for end in self.estimate))
+
+    @property
     def passing_bar(self) -> float | None:
         """For an inconclusive one, the strictest target of four decimals, or four figures, that would pass."""
         bound, sign = self.requirement.bound(self.estimate), 1 if self.requirement.at_least else -1
@@ -90,6 +95,15 @@ class GateResult(NamedTuple):
         """The worst of the outcomes."""
         found = {outcome.status for outcome in self.outcomes}
         return next(status for status in _STATUSES if status in found)
+
+    @property
+    def groups_worst_first(self) -> list[GroupName]:
+        return sorted(self.groups, key=lambda name: _STATUSES.index(self.groups[name].status))
+
+
+def worst_first(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Those that fail, then the inconclusive ones, then those that pass."""
+    return sorted(outcomes, key=lambda outcome: _STATUSES.index(outcome.status))
 
 
 def run_gate(

@@ -32,6 +32,14 @@ class SizeRecall(TypedDict):
     recall: Estimate
 
 
+def true_and_predicted(counts: Counts) -> tuple[int, int]:
+    """How many entities or boxes the truth has, and how many the predictions have."""
+    true, predicted = (
+        counts.mass.rows[x != counts.background_index].sum() for x in (counts.truth, counts.pred)
+    )
+    return int(true), int(predicted)
+
+
 def error_kinds(counts: Counts) -> dict[str, ErrorCounts]:
     """Over all kinds, the counts add up to the false negatives and false positives of all the classes."""
     rows = counts.table.counted()

@@ -50,6 +50,13 @@ class Overlap(NamedTuple):
     means: ClassOverlap
     images: list[ImageOverlap]
 
+    def weakest(self, most: int) -> list[Label]:
+        """Every class in order or, where there are more than `most`, those with the lowest IoU."""
+        if len(self.classes) <= most:
+            return list(self.classes)
+        iou = {label: own["iou"].value for label, own in self.classes.items()}
+        return sorted((label for label in iou if not np.isnan(iou[label])), key=iou.__getitem__)[:most]
+
 
 class _Cases(NamedTuple):
     """One entry for each class that an image has or predicts. A class absent from both has no IoU there."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,10 @@ class Confusions(NamedTuple):
         """The share of all errors that this amount is."""
         return amount / self.errors if self.errors else np.nan
 
+    def share_in(self, parts: Iterable[Pair | Weak | Cluster]) -> float:
+        """The share of all errors that these pairs, classes or clusters hold."""
+        return self.covered(sum(x.amount if isinstance(x, Pair) else x.errors for x in parts))
+
 
 class Outline(NamedTuple):
     """A matrix as text shows it. `largest` is None where it has few enough classes to be shown whole."""
@@ -91,10 +96,15 @@ def confusions(counts: Counts, top: int) -> Confusions:
     return pairs._replace(worst=worst, clusters=_clusters(counts, cells)[:top])
 
 
+def class_shares(counts: Counts) -> Array:
+    """Each occupied cell's share of its true class."""
+    return counts.amount / np.bincount(counts.truth, counts.amount)[counts.truth]
+
+
 def _wrong_cells(counts: Counts) -> tuple[Array, Array]:
     """The positions of the wrong cells, largest first, and each one's share of its true class."""
     wrong = np.flatnonzero(counts.truth != counts.pred)
-    share = counts.amount[wrong] / np.bincount(counts.truth, counts.amount)[counts.truth[wrong]]
+    share = class_shares(counts)[wrong]
     order = np.lexsort([-share, -counts.amount[wrong]])
     return wrong[order], share[order]
 

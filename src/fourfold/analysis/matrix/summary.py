@@ -56,12 +56,27 @@ class Summary(NamedTuple):
         return int(self.support.argmax())
 
     @property
+    def weakest(self) -> list[int]:
+        """The classes but any background, from the one whose recall is surest to be low."""
+        return [at for at in lowest_first(self.classes["recall"]) if at != self.counts.background_index]
+
+    @property
+    def true_classes(self) -> int:
+        """How many classes occur in the truth."""
+        return int(np.count_nonzero(self.support))
+
+    @property
     def headline(self) -> tuple[str, ...]:
         """The figures of the whole that a report leads with."""
         if not self.counts.counts_negatives:
             return ("micro_precision", "micro_recall", "micro_f1")
         overlap = ("macro_jaccard", "macro_f1") if self.counts.meta.unit == "pixel" else ()
         return (*overlap, "accuracy", "balanced_accuracy", "mcc", "kappa", "quadratic_kappa")
+
+
+def lowest_first(by_class: Estimate) -> list[int]:
+    """The positions in arrays of shares, in the order of their upper limits. Undefined ones come last."""
+    return np.argsort(np.nan_to_num(by_class.high, nan=2.0), kind="stable").tolist()
 
 
 def summarise(

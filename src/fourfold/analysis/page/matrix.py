@@ -12,7 +12,7 @@ from ...core.mass import Array
 from ...metrics.cells import Cells
 from ..explain.lesson import RATES, overall_derivations, real_classes
 from ..explain.workings import Derivation, RateTable, rate_table
-from ..matrix.confusions import Confusions, cluster_order, confusions, has_order
+from ..matrix.confusions import Confusions, class_shares, cluster_order, confusions, has_order
 
 MOST_IN_TABLE = 16
 """Past this many classes, the matrix is a map."""
@@ -49,7 +49,7 @@ def page_matrix(counts: Counts) -> PageMatrix:
         counts,
         cells.support,
         cells.columns[: counts.k + bool(counts.unanswered)],
-        counts.amount / cells.support[counts.truth],
+        class_shares(counts),
         cluster_order(counts) if mapped else (),
         has_order(counts),
         errors,

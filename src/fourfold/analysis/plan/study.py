@@ -137,9 +137,19 @@ class StudyPlan(NamedTuple):
     labelled: int | None
 
     @property
+    def largest_first(self) -> list[Answer]:
+        """The questions, from the one that takes most rows."""
+        return sorted(self.answers, key=lambda answer: -answer.size.rows)
+
+    @property
     def largest(self) -> Answer:
-        """The question that takes most rows."""
-        return max(self.answers, key=lambda answer: answer.size.rows)
+        return self.largest_first[0]
+
+    @property
+    def largest_of_each_kind(self) -> list[Answer]:
+        """For each kind of row that a question counts, the question that takes most."""
+        kinds = dict.fromkeys(answer.kind for answer in self.answers)
+        return [next(x for x in self.largest_first if x.kind == kind) for kind in kinds]
 
     @property
     def rows(self) -> int | None:

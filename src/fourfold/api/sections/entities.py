@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
+from ...analysis.matched.error_kinds import true_and_predicted
 from ...core.counts import Counts
 from ...metrics.catalogue import find
 from ...metrics.cells import Margins
@@ -34,8 +35,7 @@ class TaggingSection(Section):
         if counts.meta.unit != "entity" or "sentences" not in totals:
             return None
         right, true, predicted = (totals[f"other_{name}"] for name in ("right", "true", "predicted"))
-        inner = [side != counts.background_index for side in (counts.truth, counts.pred)]
-        own = [counts.mass.rows[chosen].sum() for chosen in (counts.truth == counts.pred, *inner)]
+        own = [counts.mass.rows[counts.truth == counts.pred].sum(), *true_and_predicted(counts)]
         other = None
         if own != [right, true, predicted] and totals.get("invalid_truth", 0) + totals.get("invalid_pred", 0):
             margins = Margins(right, true - right, predicted - right, 0)

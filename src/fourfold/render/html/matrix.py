@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
+from ...analysis.matrix.views import DenseMatrix, uncounted_class
 from ...analysis.page.matrix import PageMatrix
 from ...core.counts import Counts
 from ..document import Widget
 from ..locale import DASH, Locale, amount, percent, visible
-from ..plots.wrapping import shorten_all
 from ..sections.matrix import role_under
+from ..wrapping import shorten_all
 from .widths import matrix_fit, text_table_fit
 
 if TYPE_CHECKING:
@@ -74,11 +74,6 @@ def matrix_widget(matrix: PageMatrix, samples: Samples | None, locale: Locale) -
     return Widget("matrix", {**shared, "views": views, "total": amount(counts.n), "fit": fit})
 
 
-def _uncounted(counts: Counts) -> int | None:
-    """The background, where nothing counts its own cell."""
-    return None if counts.counts_negatives else counts.background_index
-
-
 def _cells(matrix: PageMatrix, names: list[str], locale: Locale) -> dict[str, Any]:
     """What the script needs to put any cell into words. `texts` are distinct and in ascending order."""
     counts, largest = matrix.counts, matrix.errors.pairs
@@ -86,7 +81,7 @@ def _cells(matrix: PageMatrix, names: list[str], locale: Locale) -> dict[str, An
     return {
         "names": names,
         "support": list(map(amount, matrix.support.tolist())),
-        "background": _uncounted(counts),
+        "background": uncounted_class(counts),
         "truth": counts.truth.tolist(),
         "pred": counts.pred.tolist(),
         "text": place.ravel().tolist(),
@@ -115,12 +110,11 @@ def _rows(samples: Samples, counts: Counts) -> dict[str, Any]:
 
 
 def _grid(matrix: PageMatrix) -> list[list[TableCell]]:
-    counts, table = matrix.counts, matrix.counts.dense()
-    shares = np.where(matrix.support[:, None] > 0, np.zeros(table.shape), math.nan)
-    shares[counts.truth, counts.pred] = matrix.share
+    counts, dense = matrix.counts, DenseMatrix.of(matrix.counts)
+    table, shares = dense.amounts, dense.shares("truth")
 
     def cell(truth: int, pred: int) -> TableCell:
-        if truth == pred == _uncounted(counts):
+        if truth == pred == dense.uncounted:
             return TableCell(truth, pred, DASH, DASH, "none", 0, {})
         size, share = table[truth, pred].item(), float(shares[truth, pred])
         strength = share**0.6 if size else 0

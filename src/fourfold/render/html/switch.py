@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from ..document import Block, ForClasses, Heading, Table, Widget
-from ..plots.wrapping import shorten_all
+from ..wrapping import shorten_all
 
 NONE = -1
 """The state in which no class is positive."""

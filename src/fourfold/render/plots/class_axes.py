@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
+from ..wrapping import columns_in, is_chinese, width_of, wrap, wraps_whole
 from .canvas import Size, keep_inside, room_for
 from .fonts import Fonts
 from .titles import add_footnote, add_title, text_scale
-from .wrapping import columns_in, is_chinese, width_of, wrap, wraps_whole
 
 _LONGEST_NAME = 44
 _SMALLEST_FONT = 3.5

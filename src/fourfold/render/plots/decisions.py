@@ -7,9 +7,9 @@ from typing import Unpack
 from matplotlib.axes import Axes
 
 from ...analysis.compare.comparison import MetricComparison
-from ...analysis.gate.outcomes import GateResult
+from ...analysis.gate.outcomes import GateResult, worst_first
 from ..locale import Locale, capital
-from ..sections.gate import MOST_LINES, subject, worst_first
+from ..sections.gate import MOST_LINES, subject
 from .fonts import Fonts
 from .intervals import Mark, Row, interval_plot
 from .style import PlotStyle
@@ -34,10 +34,7 @@ def gate_plot(gate: GateResult, locale: Locale, ax: Axes | None = None, **style:
     outcomes = [*gate.outcomes, *(() if gate.settings.each_group else gate.failing_groups)]
     shown = outcomes if len(outcomes) <= MOST_LINES else worst_first(outcomes)[:MOST_LINES]
     locale = Fonts(locale, []).locale
-    rows = [
-        Row(subject(x, gate, locale), *(end - x.requirement.target for end in x.estimate), _MARKS[x.status])  # type: ignore[call-arg]
-        for x in shown
-    ]
+    rows = [Row(subject(x, gate, locale), *x.above_bar, _MARKS[x.status]) for x in shown]
     footnote = [locale("plot.gate_footnote"), locale("gate.by_bound", level=gate.settings.level)]
     footnote += [locale("gate.cut", shown=len(shown), total=len(outcomes))] * (len(shown) < len(outcomes))
     heading = locale("plot.gate_title", status=locale(f"gate.{gate.status}"))

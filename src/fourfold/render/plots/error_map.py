@@ -7,9 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from ...analysis.matrix.confusions import cluster_order, has_order
+from ...analysis.matrix.views import ErrorCells, error_cells
 from ...core.counts import Counts
-from ...metrics.cells import Cells
 from ..locale import Locale, amount
 from .canvas import axes_for, room_for
 from .class_axes import Side, label_matrix, natural_size
@@ -25,16 +24,11 @@ _CALLOUTS = 8
 
 def error_map(counts: Counts, locale: Locale, ax: Axes | None, style: HeatmapStyle) -> Axes:
     """Draw a square for each wrong cell, with the classes in their own order or else by cluster."""
-    order = cluster_order(counts)
-    fonts = Fonts(locale, [style.get("title"), "→", *map(counts.name, order)])
+    found = error_cells(counts)  # the largest come last, and so are drawn on top
+    order, x, y = found.order, found.columns, found.rows
+    fonts = Fonts(locale, [style.get("title"), "→", *map(counts.name, range(counts.k))])
     locale, scale = fonts.locale, colormap(style) or WRONG_SCALE
-    wrong = np.flatnonzero(counts.truth != counts.pred)
-    share = counts.amount[wrong] / Cells.of(counts).support[counts.truth[wrong]]
-    wrong = wrong[np.argsort(share, kind="stable")]  # the largest are drawn last, on top
-    strength = (np.sort(share) / share.max(initial=1e-300)) ** 0.7
-    place = np.append(np.argsort(order), counts.k)
-    x, y = place[counts.pred[wrong]], place[counts.truth[wrong]]
-    order += [counts.k] * bool(counts.unanswered)
+    strength = (found.shares / found.shares.max(initial=1e-300)) ** 0.7
     names = [locale.class_name(counts, at) for at in order] if counts.k <= MOST_NAMED else []
     rows, columns = (Side(locale(key), names, range(len(names))) for key in ("plot.truth", "plot.pred"))
     if style.get("rows") == "pred":
@@ -51,20 +45,20 @@ def error_map(counts: Counts, locale: Locale, ax: Axes | None, style: HeatmapSty
     ax.spines[:].set_color(GRID)
     ax.tick_params(length=0)
     if not names:
-        largest = sorted(range(len(wrong))[-_CALLOUTS:], key=lambda at: y[at])
-        texts = [_describe(counts, wrong[at], locale) for at in largest]
+        largest = sorted(range(len(x))[-_CALLOUTS:], key=lambda at: y[at])
+        texts = [_describe(counts, found, at, locale) for at in largest]
         _add_callouts(ax, texts, [(x[at], y[at]) for at in largest], fonts)
-    title = locale("plot.errors", errors=amount(counts.amount[wrong].sum().item()), classes=counts.k)
-    footnote = [] if has_order(counts) else [locale("plot.clustered")]
+    title = locale("plot.errors", errors=amount(found.total), classes=counts.k)
+    footnote = [] if found.ordered else [locale("plot.clustered")]
     label_matrix(
         ax, rows, columns, chosen_title(style, title, ax), [*footnote, locale("plot.errors_only")], fonts
     )
     return ax
 
 
-def _describe(counts: Counts, cell: int, locale: Locale) -> str:
-    truth, pred = (locale.class_name(counts, side[cell]) for side in (counts.truth, counts.pred))
-    return f"{truth} → {pred}: {amount(counts.amount[cell].item())}"
+def _describe(counts: Counts, found: ErrorCells, cell: int, locale: Locale) -> str:
+    truth, pred = (locale.class_name(counts, found.order[side[cell]]) for side in (found.rows, found.columns))
+    return f"{truth} → {pred}: {amount(found.amounts[cell].item())}"
 
 
 def _add_callouts(

@@ -18,8 +18,8 @@ from rich.cells import cell_len
 
 from ...core.errors import warn
 from ..locale import Locale, visible
+from ..wrapping import shorten_all, wrap
 from .colours import label_colour
-from .wrapping import shorten_all, wrap
 
 _INSTALL = {
     "darwin": "brew install --cask font-noto-sans-cjk",

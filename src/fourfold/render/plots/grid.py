@@ -10,18 +10,16 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
 
+from ...analysis.matrix.views import DenseMatrix
 from ...analysis.multilabel import MultilabelSummary
-from ...core.mass import Array
-from ...metrics.compute import shares
 from ..locale import Locale, amount, number
-from ..sections.multilabel import weakest
+from ..wrapping import columns_in
 from .canvas import axes_for, figure_of, is_alone, keep_inside, room_for, shown_once, split
 from .cells import Caption, cell_edges, draw_cells
 from .colours import MUTED, cell_colours, colormap
 from .fonts import Fonts
 from .style import PlotStyle, check_style
 from .titles import chosen_title
-from .wrapping import columns_in
 
 _MOST_PANELS = 24
 _PANEL = 2.4, 2.2
@@ -32,7 +30,7 @@ def label_grid(
 ) -> Figure:
     """Draw each label's two-by-two table, or those of the weakest of many labels, and return the Figure."""
     check_style(style)
-    shown, labels, cmap = weakest(summary, _MOST_PANELS), summary.patterns.labels, colormap(style)
+    shown, labels, cmap = summary.weakest(_MOST_PANELS), summary.patterns.labels, colormap(style)
     names = [locale.name(labels[at]) for at in shown]
     fonts = Fonts(locale, [style.get("title"), *names])
     locale = fonts.locale
@@ -46,7 +44,7 @@ def label_grid(
     names = fonts.names(names, max(columns_in(0.75 * width / columns, 10.5 * scale), 8))
     panels = split(ax, rows, columns, len(shown))
     for panel, at, name in zip(panels, shown, names, strict=True):
-        _draw_table(panel, np.array(summary.margins.take(at)[:4], float).reshape(2, 2), cmap, scale, fonts)
+        _draw_table(panel, summary.matrix(at), cmap, scale, fonts)
         fonts.write(panel.set_title, f"{name}\nF1 {number(summary.labels['f1'].value[at], 3)}", 10.5 * scale)
     for panel in panels[::columns]:
         fonts.write(panel.set_ylabel, locale("word.truth"), 10 * scale)
@@ -62,15 +60,15 @@ def label_grid(
     return shown_once(figure)
 
 
-def _draw_table(ax: Axes, table: Array, cmap: Colormap | None, scale: float, fonts: Fonts) -> None:
+def _draw_table(ax: Axes, matrix: DenseMatrix, cmap: Colormap | None, scale: float, fonts: Fonts) -> None:
     captions = {
         (row, column): [
             Caption(name, 0.25, 0.17),
-            Caption(amount(table[row, column].item()), -0.1, 0.25, True),
+            Caption(amount(matrix.amounts[row, column].item()), -0.1, 0.25, True),
         ]
         for (row, column), name in zip(np.ndindex(2, 2), ("TP", "FN", "FP", "TN"), strict=True)
     }
-    colours = cell_colours(np.eye(2, dtype=bool), shares(table, "truth"), cmap)
+    colours = cell_colours(np.eye(2, dtype=bool), matrix.shares("truth"), cmap)
     draw_cells(ax, colours, captions, (cell_edges(2), cell_edges(2)), fonts)
     answers = [fonts.locale("plot.present"), fonts.locale("plot.absent")]
     for axis in (ax.xaxis, ax.yaxis):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple, Unpack
 
@@ -10,15 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 
-from ...analysis.matrix.confusions import cell_amounts, most_confused
+from ...analysis.matrix.views import ConfusedClasses, DenseMatrix, confused_classes, uncounted_class
 from ...core.counts import Counts, require_rows
 from ...core.errors import one_of
 from ...core.mass import Array
-from ...metrics.cells import Cells
-from ...metrics.compute import shares
-from ...metrics.formula import divide
 from ..locale import Locale, amount, percent
-from ..sections.matrix import role
+from ..sections.matrix import positive_sentence, role
 from .canvas import Size, axes_for
 from .cells import Caption, Captions, cell_edges, centres, draw_cells
 from .class_axes import Side, label_matrix, natural_size
@@ -61,32 +57,27 @@ def heatmap(counts: Counts, locale: Locale, ax: Axes | None = None, **style: Unp
     if view == "errors":
         return error_map(counts, locale, ax, style)
     most = _MOST_CAPTIONED if counts.ordered else _MOST_WHOLE
-    whole = view == "matrix" or (view == "auto" and counts.k <= most)
-    shown = range(min(counts.k, MOST_NAMED)) if whole else most_confused(counts, _MOST_WHOLE)
-    if not whole:
-        shown = sorted(shown, key=lambda at: at == counts.background_index)
-    fonts = Fonts(locale, [style.get("title"), *map(counts.name, shown)])
-    if whole:
+    if view == "matrix" or (view == "auto" and counts.k <= most):
+        fonts = Fonts(locale, [style.get("title"), *map(counts.name, range(min(counts.k, MOST_NAMED)))])
         content = _whole(counts, None if normalize == "none" else normalize, colormap(style), fonts.locale)
     else:
-        content = _confused(counts, sorted(shown) if counts.ordered else shown, colormap(style), fonts.locale)
+        found = confused_classes(counts, _MOST_WHOLE)
+        fonts = Fonts(locale, [style.get("title"), *map(counts.name, found.classes)])
+        content = _confused(counts, found, colormap(style), fonts.locale)
     return _draw(content, ax, style, fonts)
 
 
 def _whole(counts: Counts, normalize: str | None, cmap: Colormap | None, locale: Locale) -> _Content:
-    table, k = counts.dense(), counts.k
-    portions = shares(table, "truth" if normalize is None else normalize)
+    matrix, k = DenseMatrix.of(counts), counts.k
+    table, uncounted, portions = matrix.amounts, matrix.uncounted, matrix.rates(normalize or "truth")
     # Colour follows each class's own share, so that a rare class shows beside a large one.
-    own_share = shares(table, "pred" if normalize == "pred" else "truth")
+    own_share = matrix.shares("pred" if normalize == "pred" else "truth")
     colours = cell_colours(np.eye(*table.shape, dtype=bool), own_share, cmap)
     names = [locale.class_name(counts, at) for at in range(table.shape[1])]
     title, footnote = locale("title.matrix"), _footnote(counts, locale)
-    uncounted = _uncounted(counts)
     if uncounted is not None:
         colours[uncounted, uncounted] = BLANK_CELL
         footnote.append(locale("plot.uncounted"))
-        if normalize != "all":  # a share of a total that lacks that cell would pass for a rate
-            (portions.T if normalize == "pred" else portions)[uncounted] = np.nan
     if k > _MOST_CAPTIONED:
         return _Content(colours, {}, names[:k], names, title, footnote)
     captions = {
@@ -99,10 +90,9 @@ def _whole(counts: Counts, normalize: str | None, cmap: Colormap | None, locale:
         )
         for place in np.ndindex(table.shape)
     }
-    totals = {(row, len(names)): total for row, total in enumerate(table.sum(1))}
-    totals |= {(k, column): total for column, total in enumerate([*table.sum(0), table.sum()])}
     size = 0.13 if k <= 2 else 0.2 if k <= 4 else 0.27 if k <= 8 else 0.32
-    captions |= {place: [Caption(amount(total.item()), 0, size)] for place, total in totals.items()}
+    for place, total in np.ndenumerate(matrix.with_totals):
+        captions.setdefault(place, [Caption(amount(total.item()), 0, size)])
     if uncounted is not None:  # that cell, and the three totals that would include it
         for place in product((uncounted, k), (uncounted, len(names))):
             del captions[place]
@@ -115,21 +105,15 @@ def _whole(counts: Counts, normalize: str | None, cmap: Colormap | None, locale:
             x: [Caption(percent(portions[x].item()), 0, 0.3)] for x in np.ndindex(table.shape) if table[x]
         }
         return _Content(colours, captions, names[:k], names, title, footnote)
-    total = locale("word.total")
-    return _Content(framed, captions, [*names[:k], total], [*names, total], title, footnote, totals=True)
-
-
-def _uncounted(counts: Counts) -> int | None:
-    """The background class of entities or boxes, whose cell on the diagonal nothing counts."""
-    return None if counts.counts_negatives else counts.background_index
+    last = locale("word.total")
+    return _Content(framed, captions, [*names[:k], last], [*names, last], title, footnote, totals=True)
 
 
 def _footnote(counts: Counts, locale: Locale) -> list[str]:
     """What was counted: the rows, the positive class, weights, and what was left out."""
     # The cells of entities or boxes add up to neither the true ones nor the predicted ones.
     sentences = [locale("account.rows", rows=counts.rows, classes=counts.k)] * counts.counts_negatives
-    if counts.positive_index is not None:
-        sentences.append(locale("account.positive", label=counts.labels[counts.positive_index]))
+    sentences.append(positive_sentence(counts, locale))
     if counts.weighted and not counts.fixed_mix:
         sentences.append(locale("account.weighted", total=amount(counts.n)))
     sentences += [locale.note(note) for note in counts.notes if note.code in ("prevalence", "threshold")]
@@ -155,28 +139,26 @@ def _cell_captions(
     ]
 
 
-def _confused(counts: Counts, shown: Sequence[int], cmap: Colormap | None, locale: Locale) -> _Content:
-    truth, pred = np.meshgrid(shown, shown, indexing="ij")
-    table, right, cells = cell_amounts(counts, truth, pred), truth == pred, Cells.of(counts)
-    share = np.nan_to_num(divide(table, cells.support[truth]))
-    if (
-        cmap is None
-    ):  # errors are the subject here, so they take their whole scale and the diagonal stays pale
+def _confused(counts: Counts, found: ConfusedClasses, cmap: Colormap | None, locale: Locale) -> _Content:
+    shown, table, share, errors, covered = found
+    right = np.eye(len(shown), dtype=bool)
+    if cmap is None:
+        # Errors are the subject here, so they take their whole scale and the diagonal stays pale.
         share = np.where(right, 0.17 * share, share / (share[~right].max(initial=0) or 1))
     captions = {
         place: [Caption(amount(table[place].item()), 0, 0.42)]
         for place in np.ndindex(table.shape)
         if table[place]
     }
-    names, errors = [locale.class_name(counts, at) for at in shown], float(cells.margins.FN.sum())
+    names = [locale.class_name(counts, at) for at in shown]
     title = locale("plot.confused" if errors else "plot.largest", shown=len(shown), classes=counts.k)
     footnote = (
-        locale("plot.confused_says", share=table[~right].sum() / errors, errors=amount(errors))
+        locale("plot.confused_says", share=covered, errors=amount(errors))
         if errors
         else locale("errors.none")
     )
     colours = cell_colours(right, share, cmap)
-    colours[right & (truth == _uncounted(counts))] = BLANK_CELL
+    colours[right & (np.array(shown) == uncounted_class(counts))] = BLANK_CELL
     return _Content(colours, captions, names, names, title, [footnote])
 
 

@@ -12,12 +12,13 @@ from ...analysis.matrix.groups import GroupSummary
 from ...analysis.matrix.summary import Summary
 from ...core.errors import InputError
 from ..locale import DASH, Locale, capital
+from ..sections.matrix import positive_sentence
+from ..wrapping import columns_in, width_of
 from .canvas import axes_for, figure_of, is_alone, keep_inside, light_grid, room_for, split
 from .colours import MUTED, colormap, series_colours
 from .fonts import Fonts
 from .style import PlotStyle, check_style
 from .titles import add_title, chosen_title, footnote_text, text_scale
-from .wrapping import columns_in, width_of
 
 _MOST_GROUPS = 40
 _LONGEST_NAME = 48
@@ -109,7 +110,7 @@ def by_group_plot(
     marks = {row.mark for panel in panels for row in panel.rows}
     footnote = [locale("plot.intervals", level=level), locale("plot.overall")]
     footnote += [locale(f"plot.{mark}") for mark in sorted(marks - {"plain"})]
-    footnote += [locale("account.positive", label=label) for label in positive]
+    footnote.append(positive_sentence(counts, locale))
     if len(groups) < len(found.groups):
         footnote.append(locale("plot.weakest_groups", shown=len(groups), groups=len(found.groups)))
     return _draw(panels, " / ".join(found.columns), footnote, ax, style, fonts)

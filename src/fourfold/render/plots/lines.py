@@ -14,12 +14,12 @@ from matplotlib.typing import ColorType, LineStyleType
 from ...core.errors import InputError, quote
 from ..document import Chart, Line
 from ..locale import Locale
+from ..wrapping import columns_in
 from .canvas import axes_for, keep_inside, light_grid, room_for
 from .colours import GRID, MUTED, colormap, series_colours
 from .fonts import Fonts
 from .style import CurveStyle, check_style
 from .titles import add_title, chosen_title, text_scale
-from .wrapping import columns_in
 
 _DASHES: tuple[LineStyleType, ...] = ("-", "--", "-.", (0, (1, 1)), (0, (5, 1)), (0, (3, 1, 1, 1)))
 _GUIDE = {"color": MUTED, "linestyle": ":", "linewidth": 1}

@@ -23,7 +23,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.path import Path as Outline
 from matplotlib.text import Text
 
-from .wrapping import is_chinese
+from ..wrapping import is_chinese
 
 _EM = 1000
 _PEN_METHODS = {

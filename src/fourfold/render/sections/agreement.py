@@ -6,14 +6,15 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ...analysis.agreement.summary import PAIRED_RATERS, AgreementSummary
-from ..document import Block, Cell, Document, Heading, Table, Text
+from ...analysis.agreement.sources import ClassAgreement, RaterAgreement
+from ...analysis.agreement.summary import PAIRED_RATERS, AgreementSummary, Pair
+from ...analysis.matrix.confusions import MOST_PRINTED
+from ..document import Block, Cell, Document, Heading, Row, Table, Text
 from ..locale import DASH, Locale
-from .matrix import MOST_CLASSES, count_cell, estimate_cell, matrix_table, number_cell, provenance, share_cell
+from .matrix import count_cell, estimate_cell, matrix_table, number_cell, provenance, share_cell
 
 _RATERS_IN_COLUMNS = 12
 _NOTABLE_EXCESS = 0.02
-Row = list[Cell | str]
 
 
 def verdict(summary: AgreementSummary, locale: Locale) -> str:
@@ -44,10 +45,11 @@ def agreement_document(summary: AgreementSummary, locale: Locale, most: int) -> 
     if (dominant := summary.dominant) is not None:
         label = summary.panel.meta.labels[dominant.label]
         blocks.append(Text(locale("agreement.skewed", label=label, share=dominant.ratings / summary.ratings)))
-    blocks += _classes(summary, locale, most)
+    weakest = summary.with_weakest(most)
+    blocks += _classes(summary, weakest.classes, locale)
     if len(summary.raters) > 2:
-        blocks += [*_raters(summary, locale, most), *_pairs(summary, locale, most)]
-    elif summary.pairs and summary.panel.ratings.k <= MOST_CLASSES:
+        blocks += [*_raters(summary, weakest.raters, locale), *_pairs(summary, weakest.pairs, locale)]
+    elif summary.pairs and summary.panel.ratings.k <= MOST_PRINTED:
         blocks += [Heading(locale("agreement.by_pair")), _cross_table(summary, locale)]
     return Document(locale("title.agreement"), blocks)
 
@@ -69,9 +71,8 @@ def _account(summary: AgreementSummary, locale: Locale) -> str:
     return locale.join([*parts, *provenance({}, panel.meta.notes, locale)])
 
 
-def _classes(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[Block]:
+def _classes(summary: AgreementSummary, shown: Sequence[ClassAgreement], locale: Locale) -> Iterator[Block]:
     labels, classes = summary.panel.meta.labels, summary.classes
-    shown = classes if len(classes) <= most else sorted(classes, key=lambda x: -x.disputes)[:most]
     rows: list[Row] = [
         [
             locale.name(labels[x.label]),
@@ -85,7 +86,11 @@ def _classes(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[B
     titles = [locale(f"agreement.{x}") for x in ("ratings", "specific", "alpha", "disputes")]
     yield Heading(locale("agreement.by_class"))
     yield Table([locale("word.class"), *titles], rows, sortable=True)
-    cut = locale("agreement.classes_shown", shown=most, classes=len(classes)) if len(classes) > most else ""
+    cut = (
+        locale("agreement.classes_shown", shown=len(shown), classes=len(classes))
+        if len(classes) > len(shown)
+        else ""
+    )
     yield Text(locale.join([locale("agreement.class_print"), cut]), "quiet")
     if len(classes) > 2 and summary.confusions:
         pairs = [
@@ -95,11 +100,8 @@ def _classes(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[B
         yield Text(locale("agreement.confusions", pairs=locale.series(pairs)))
 
 
-def _raters(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[Block]:
+def _raters(summary: AgreementSummary, shown: Sequence[RaterAgreement], locale: Locale) -> Iterator[Block]:
     panel, raters, odd = summary.panel, summary.raters, summary.odd_rater
-    shown = (
-        raters if len(raters) <= most else sorted(raters, key=lambda x: (x is not odd, x.agreement))[:most]
-    )
     rows: list[Row] = [
         [
             Cell(panel.raters[x.rater], tone="wrong" if x is odd else ""),
@@ -115,8 +117,8 @@ def _raters(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[Bl
     yield Heading(locale("agreement.by_rater"))
     titles = [locale(f"agreement.{x}") for x in ("rater", "rated", "with_others", "without", "favours")]
     yield Table(titles, rows, sortable=True)
-    if len(raters) > most:
-        yield Text(locale("agreement.raters_shown", shown=most, raters=len(raters)), "quiet")
+    if len(raters) > len(shown):
+        yield Text(locale("agreement.raters_shown", shown=len(shown), raters=len(raters)), "quiet")
     if odd:
         name, alpha = (
             locale("word.quoted", text=panel.raters[odd.rater]),
@@ -127,11 +129,10 @@ def _raters(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[Bl
         yield Text(locale("agreement.no_odd_rater"))
 
 
-def _pairs(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[Block]:
+def _pairs(summary: AgreementSummary, shown: Sequence[Pair], locale: Locale) -> Iterator[Block]:
     names, pairs = summary.panel.raters, summary.pairs
     if not pairs:
         return
-    shown = pairs if len(pairs) <= most else sorted(pairs, key=lambda x: x.agreement.value)[:most]
     rows: list[Row] = [
         [
             names[x.first],
@@ -151,11 +152,10 @@ def _pairs(summary: AgreementSummary, locale: Locale, most: int) -> Iterator[Blo
     )
     yield Heading(locale("agreement.by_pair"))
     yield Table([locale(key) for key in keys], rows, left=2, sortable=True)
-    small = [locale("agreement.pairs_cut", shown=most, pairs=len(pairs))] * (len(pairs) > most)
-    small += [locale("agreement.pairs_shown", shown=PAIRED_RATERS, raters=len(names))] * (
-        len(names) > PAIRED_RATERS
-    )
-    yield from [Text(locale.join(small), "quiet")] * bool(small)
+    cut = locale("agreement.pairs_cut", shown=len(shown), pairs=len(pairs)) if len(shown) < len(pairs) else ""
+    some = locale("agreement.pairs_shown", shown=PAIRED_RATERS, raters=len(names))
+    if small := locale.join([cut, some if len(names) > PAIRED_RATERS else ""]):
+        yield Text(small, "quiet")
 
 
 def _cross_table(summary: AgreementSummary, locale: Locale) -> Table:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from ...analysis.compare.comparison import MetricComparison
 from ...analysis.compare.row_changes import RecallChange
-from ..document import Block, Cell, Heading, Table, Text
+from ..document import Block, Cell, Heading, Row, Table, Text
 from ..locale import Locale
+from ..wrapping import truncate
 from .matrix import count_cell, number_cell, p_cell
 
 if TYPE_CHECKING:
     from ...read.second_pass.changes import ChangedRows
 
-Row = list[Cell | str]
 _MOST_CLEAR, _MOST_CLASSES, _MOST_ROWS = 30, 10, 10
 _LONGEST_NAME, _LONGEST_VALUE = 16, 60
 
@@ -149,6 +149,4 @@ def shown_rows(
 
 def _value_cell(value: object, brief: bool) -> Cell:
     text = "" if value is None else str(value)
-    return Cell(
-        text[: _LONGEST_VALUE - 1] + "…" if brief and len(text) > _LONGEST_VALUE else text, tone="prose"
-    )
+    return Cell(truncate(text, _LONGEST_VALUE) if brief else text, tone="prose")

@@ -7,15 +7,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ...analysis.compare.comparison import Difference, MetricComparison
-from ..document import Block, Cell, Document, Heading, Table, Text
+from ..document import Block, Cell, Document, Heading, Row, Table, Text
 from ..locale import Locale, capital
 from .changes import change_blocks, class_table, shown_rows
-from .matrix import count_cell, estimate_cell, p_cell, provenance
+from .matrix import count_cell, estimate_cell, p_cell, positive_sentence, provenance
 
 if TYPE_CHECKING:
     from ...read.second_pass.changes import ChangedRows
 
-Row = list[Cell | str]
 _MOST_GROUPS, _MOST_NAMED = 30, 5
 
 
@@ -58,14 +57,8 @@ def comparison_document(
 ) -> Document:
     """`parts` has the comparison on each metric. With `brief`, long tables are cut, and say so."""
     main, counts = parts[0], parts[0].models.counts
-    about = [
-        locale(
-            f"compare.paired_{main.models.pairing}" if main.models.pairing else "compare.unpaired",
-            rows=counts.rows,
-        )
-    ]
-    if counts.positive_index is not None:
-        about.append(locale("account.positive", label=counts.labels[counts.positive_index]))
+    pairing = f"paired_{main.models.pairing}" if main.models.pairing else "unpaired"
+    about = [locale(f"compare.{pairing}", rows=counts.rows), positive_sentence(counts, locale)]
     blocks: list[Block] = [
         Text(verdict(main, locale), "lead"),
         Text(locale.join([*about, *provenance(counts.left_out, counts.notes, locale)])),

@@ -6,14 +6,14 @@ import math
 from collections.abc import Sequence
 
 from ...analysis.matrix.diagnostic import Measure
-from ..document import Block, Cell, Table, Text
+from ..document import Block, Cell, Row, Table, Text
 from ..locale import DASH, Locale, capital, number
 
 
 def diagnostic_blocks(measures: Sequence[Measure], level: float, digits: int, locale: Locale) -> list[Block]:
     """The table, and a sentence for the paper's methods. `digits` are those of a percentage."""
     counted = any(measure.fraction for measure in measures)
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             capital(locale(f"measure.{measure.metric}")),
             *["{}/{}".format(*measure.fraction) if measure.fraction else ""] * counted,

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...analysis.matrix.confusions import Confusions
 from ...core.counts import Counts
-from ..document import Block, Cell, Document, Heading, Points, Table, Text
+from ..document import Block, Cell, Document, Heading, Points, Row, Table, Text
 from ..locale import Locale, amount
 from .matrix import account, count_cell, coverage, number_cell, own_cells, pair_blocks
 
@@ -24,7 +24,7 @@ def error_blocks(counts: Counts, found: Confusions, locale: Locale, worst: bool 
         yield Heading(locale("errors.pairs"))
     yield from pair_blocks(counts, found, locale)
     if worst and found.worst:
-        rows: list[list[Cell | str]] = [
+        rows: list[Row] = [
             [
                 locale.class_name(counts, weak.truth),
                 locale.class_name(counts, weak.taken_for),
@@ -39,7 +39,7 @@ def error_blocks(counts: Counts, found: Confusions, locale: Locale, worst: bool 
         yield Table(
             [locale(key) for key in keys], rows, left=2, cells=own_cells(x.truth for x in found.worst)
         )
-        yield coverage("worst", [weak.errors for weak in found.worst], found, locale)
+        yield coverage("worst", found.worst, found, locale)
     if found.clusters:
         yield Heading(locale("errors.clusters"))
         names = [
@@ -52,7 +52,7 @@ def error_blocks(counts: Counts, found: Confusions, locale: Locale, worst: bool 
                 for members, cluster in zip(names, found.clusters, strict=True)
             ]
         )
-        yield coverage("clusters", [cluster.errors for cluster in found.clusters], found, locale)
+        yield coverage("clusters", found.clusters, found, locale)
 
 
 def rows_document(

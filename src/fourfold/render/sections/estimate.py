@@ -9,13 +9,13 @@ from ...analysis.estimate.estimator import PartialEstimator
 from ...analysis.estimate.rows import VERDICT
 from ...analysis.estimate.summary import CellCount, Corrected, EstimateSummary, Term, Worked
 from ...analysis.estimator import Estimate
+from ...analysis.matrix.confusions import MOST_PRINTED
 from ...metrics import formula
-from ..document import Block, Cell, Document, Heading, Step, Table, Text, Working
-from ..locale import DASH, Locale, amount, number
-from .matrix import MOST_CLASSES, count_cell, estimate_cell, matrix_table, number_cell, provenance
+from ..document import Block, Cell, Document, Heading, Row, Step, Table, Text, Working
+from ..locale import Locale, amount, number
+from .matrix import count_cell, estimate_cell, matrix_table, number_cell, positive_sentence, provenance
 
 _MOST_CELLS = 16
-Row = list[Cell | str]
 
 
 def estimate_document(summary: EstimateSummary, locale: Locale, full: bool = False) -> Document:
@@ -25,7 +25,7 @@ def estimate_document(summary: EstimateSummary, locale: Locale, full: bool = Fal
         Text(verdict(summary, locale), "lead"),
         Text(_account(estimator, locale)),
         *corrected_blocks(summary.metrics, estimator, locale),
-        *_worth(summary, locale),
+        *_equal_labels(summary, locale),
         *_classes(summary, locale),
         *_groups(summary, locale),
         Heading(locale("estimate.working")),
@@ -69,9 +69,9 @@ def _account(estimator: PartialEstimator, locale: Locale) -> str:
         ]
     else:
         parts = [locale("estimate.sampled", labelled=counts.rows, size=_size(estimator.population.sum()))]
-    if counts.positive_index is not None:
-        parts.append(locale("account.positive", label=counts.labels[counts.positive_index]))
-    return locale.join([*parts, *provenance(counts.left_out, counts.notes, locale)])
+    return locale.join(
+        [*parts, positive_sentence(counts, locale), *provenance(counts.left_out, counts.notes, locale)]
+    )
 
 
 def corrected_blocks(
@@ -99,7 +99,7 @@ def corrected_blocks(
         yield Text(locale("note.unseen", cells=cells, share=estimator.sample.unseen_share))
 
 
-def _worth(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
+def _equal_labels(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
     estimator, labelled = summary.estimator, summary.estimator.counts.rows
     if summary.worth is None or (estimator.population is None and labelled == estimator.rows):
         return
@@ -117,7 +117,7 @@ def _size(value: float) -> str:
 
 def _total_cell(estimate: Estimate) -> Cell:
     span = "" if math.isnan(estimate.low) else f"{_size(estimate.low)}–{_size(estimate.high)}"
-    return Cell(DASH if math.isnan(estimate.value) else _size(estimate.value), span, numbers=tuple(estimate))
+    return Cell(_size(estimate.value), span, numbers=tuple(estimate))
 
 
 def _classes(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
@@ -134,7 +134,7 @@ def _classes(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
             [
                 locale.class_name(counts, x.label),
                 _total_cell(x.metrics["support"]),
-                Cell(DASH if math.isnan(x.error) else _size(x.error), numbers=(x.error,)),
+                Cell(_size(x.error), numbers=(x.error,)),
             ]
             for x in summary.classes
         ]
@@ -170,7 +170,7 @@ def _by(estimator: PartialEstimator) -> str:
 def _cells(summary: EstimateSummary, locale: Locale, most: int) -> Iterator[Block]:
     estimator, groups = summary.estimator, list(summary.estimator.groups)
     verdicts = estimator.table.columns.get(VERDICT)
-    shown = set(sorted(summary.cells, key=lambda x: (-x.wanted, -x.size))[:most])
+    shown = summary.main_cells(most)
 
     def line(cell: CellCount) -> Row:
         return [
@@ -187,15 +187,13 @@ def _cells(summary: EstimateSummary, locale: Locale, most: int) -> Iterator[Bloc
     ]
     size = locale("word.rows" if estimator.population is None else "estimate.size")
     titles = [size, *(locale(f"estimate.{x}") for x in ("labelled", "right", "weight", "wanted"))]
-    yield Table(
-        [*keys, *titles], [line(x) for x in summary.cells if x in shown], left=len(keys), sortable=True
-    )
+    yield Table([*keys, *titles], list(map(line, shown)), left=len(keys), sortable=True)
     small = [locale("estimate.cells")]
     if len(shown) < len(summary.cells):
         small.append(locale("estimate.cells_shown", shown=len(shown), cells=len(summary.cells)))
     if pooled := estimator.sample.pooled:
         small.append(locale("estimate.pooled", cells=pooled))
-    if budget := sum(cell.wanted for cell in summary.cells):
+    if budget := summary.wanted:
         small.append(locale("estimate.next", budget=budget, metric=summary.metrics[summary.focus].query))
     yield Text(locale.join(small), "quiet")
 
@@ -219,7 +217,7 @@ def _working(worked: Worked, summary: EstimateSummary, locale: Locale) -> Workin
 
 def _matrices(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
     estimator = summary.estimator
-    small = estimator.counts.k <= MOST_CLASSES
+    small = estimator.counts.k <= MOST_PRINTED
     if summary.judge_counts is not None:
         yield Heading(locale("estimate.judge_matrix"))
         if small:
@@ -233,13 +231,4 @@ def _matrices(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
     elif small:
         yield from (Heading(locale("estimate.labelled_matrix")), matrix_table(estimator.counts, locale))
     if small and not estimator.sample.unseen.any():
-        yield from (Heading(locale("estimate.matrix")), _rounded(matrix_table(estimator.matrix, locale)))
-
-
-def _rounded(table: Table) -> Table:
-    def lines(rows: Sequence[Sequence[Cell | str]]) -> list[Row]:
-        return [
-            [x._replace(text=_size(x.numbers[0])) if isinstance(x, Cell) else x for x in row] for row in rows
-        ]
-
-    return table._replace(rows=lines(table.rows), foot=lines(table.foot))
+        yield from (Heading(locale("estimate.matrix")), matrix_table(estimator.matrix, locale, write=_size))

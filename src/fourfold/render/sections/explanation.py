@@ -16,9 +16,9 @@ from ...metrics import formula
 from ...metrics.catalogue import CATALOGUE, Query, term
 from ...metrics.cells import Margins
 from .. import formulas
-from ..document import Block, Cell, Document, Heading, Points, Step, Table, Text, Working
+from ..document import Block, Document, Heading, Points, Row, Step, Table, Text, Working
 from ..locale import Locale, amount, number, percent
-from ..plots.wrapping import shorten_all
+from ..wrapping import shorten_all
 from .matrix import account, count_cell, matrix_table, number_cell
 
 _LONGEST_NAME = 24
@@ -217,7 +217,7 @@ def _by_class(lesson: Lesson, locale: Locale) -> Table:
     """The cells and the rates with each class as the positive one."""
     rates = lesson.rates
     cells = [name for name in rates.cell_names if name != "UN"]
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             locale.class_name(lesson.counts, index),
             *(count_cell(float(rates.cells[name][at])) for name in cells),

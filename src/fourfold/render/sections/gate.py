@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from ...analysis.gate.outcomes import GateResult, Outcome
+from ...analysis.gate.outcomes import GateResult, Outcome, worst_first
 from ...analysis.plan.sample_size import POWER, row_kind
 from ...core.counts import Counts
-from ..document import Block, Cell, Document, Heading, Points, Table, Text
+from ..document import Block, Cell, Document, Heading, Points, Row, Table, Text
 from ..locale import Locale, number, signed, visible
 from .matrix import account, count_cell, estimate_cell
 from .multilabel import about
@@ -16,7 +16,6 @@ from .multilabel import about
 MOST_LINES = 40
 """The longest table in a terminal or a document. A page has every line."""
 _MOST_REASONS = 10
-_WORST_FIRST = ("fail", "inconclusive", "pass")
 
 
 def subject(outcome: Outcome, gate: GateResult, locale: Locale) -> str:
@@ -39,7 +38,7 @@ def reason(outcome: Outcome, gate: GateResult, locale: Locale) -> str:
         if math.isnan(estimate.low):
             return locale.join([first, locale("gate.no_interval")])
         return locale.join(
-            [first, locale("gate.between", low=low, high=high), *_way_out(outcome, gate, locale)]
+            [first, locale("gate.between", low=low, high=high), *_how_to_settle(outcome, gate, locale)]
         )
     if gate.settings.point or estimate.low == estimate.high or math.isnan(estimate.low):
         return first
@@ -47,7 +46,7 @@ def reason(outcome: Outcome, gate: GateResult, locale: Locale) -> str:
     return locale.join([first, locale(key, low=low, high=high, level=gate.settings.level)])
 
 
-def _way_out(outcome: Outcome, gate: GateResult, locale: Locale) -> Iterator[str]:
+def _how_to_settle(outcome: Outcome, gate: GateResult, locale: Locale) -> Iterator[str]:
     """What would settle an inconclusive requirement."""
     if outcome.among:
         yield locale("gate.among", tests=outcome.among)
@@ -59,21 +58,19 @@ def _way_out(outcome: Outcome, gate: GateResult, locale: Locale) -> Iterator[str
     if not outcome.more_rows:
         yield locale("gate.too_close")
         return
-    yield locale(f"gate.more_rows_{outcome.outlook}", rows=_rounded(outcome.more_rows), power=f"{POWER:.0%}")
+    yield locale(
+        f"gate.more_rows_{outcome.outlook}", rows=_two_figures(outcome.more_rows), power=f"{POWER:.0%}"
+    )
     counted = gate.counted
     if outcome.needed and isinstance(counted, Counts) and not counted.weighted and counted.clusters is None:
         kind = locale(f"word.{row_kind(outcome.requirement.metric)}")
         yield locale("gate.needed", needed=outcome.needed, counted=outcome.counted, kind=kind)
 
 
-def _rounded(rows: int) -> int:
-    """Up to two figures: more would claim a precision that the estimate does not have."""
+def _two_figures(rows: int) -> int:
+    """Rounded up: more figures would claim a precision that the estimate does not have."""
     step = 10 ** max(len(str(rows)) - 2, 0)
     return math.ceil(rows / step) * step
-
-
-def worst_first(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    return sorted(outcomes, key=lambda outcome: _WORST_FIRST.index(outcome.status))
 
 
 def gate_document(gate: GateResult, locale: Locale, most: int | None = None) -> Document:
@@ -86,8 +83,12 @@ def gate_document(gate: GateResult, locale: Locale, most: int | None = None) -> 
     if failing:
         blocks.append(Text(_failing_groups(gate, locale), "fail"))
     shown = outcomes if len(outcomes) <= (most or MOST_LINES) else worst_first(outcomes)[:most]
-    rows: list[list[Cell | str]] = [
-        [_status_cell(x.status, locale), Cell(subject(x, gate, locale), tone="prose"), _value_cell(x, locale)]
+    rows: list[Row] = [
+        [
+            _status_cell(x.status, locale),
+            Cell(subject(x, gate, locale), tone="prose"),
+            estimate_cell(x.estimate, locale, change=x.requirement.relative),
+        ]
         for x in shown
     ]
     header = [locale("gate.status"), locale("gate.requirement"), locale("gate.measured")]
@@ -118,13 +119,13 @@ def _failing_groups(gate: GateResult, locale: Locale) -> str:
 
 def _group_blocks(gate: GateResult, locale: Locale, most: int | None) -> Iterator[Block]:
     """Each group's own status, with its worst requirement."""
-    groups = sorted(gate.groups.items(), key=lambda item: _WORST_FIRST.index(item[1].status))
-    rows: list[list[Cell | str]] = [
+    groups = [(name, gate.groups[name]) for name in gate.groups_worst_first]
+    rows: list[Row] = [
         [
             _status_cell(own.status, locale),
             locale.group(name),
             Cell(worst.requirement.text, tone="prose"),
-            _value_cell(worst, locale),
+            estimate_cell(worst.estimate, locale, change=worst.requirement.relative),
             count_cell(own.counted.rows),
         ]
         for name, own in groups[:most]
@@ -140,10 +141,6 @@ def _group_blocks(gate: GateResult, locale: Locale, most: int | None) -> Iterato
 
 def _status_cell(status: str, locale: Locale) -> Cell:
     return Cell(locale(f"gate.{status}"), tone=status)
-
-
-def _value_cell(outcome: Outcome, locale: Locale) -> Cell:
-    return estimate_cell(outcome.estimate, locale, change=outcome.requirement.relative)
 
 
 def junit(gate: GateResult, locale: Locale) -> str:

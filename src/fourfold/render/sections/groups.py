@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...analysis.matrix.groups import FEW_ROWS, GroupSummary
-from ..document import Block, Cell, Document, Heading, Points, Table, Text
+from ..document import Block, Document, Heading, Points, Row, Table, Text
 from ..locale import Locale, amount, capital
 from .matrix import count_cell, estimate_cell
 
 MOST_LINES, _WEAKEST = 20, 10
-Row = list[Cell | str]
 
 
 def group_table(

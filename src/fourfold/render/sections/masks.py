@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 
 from ...analysis.estimator import Estimate
 from ...analysis.matched.overlap import ClassOverlap, Overlap
 from ...core.counts import Counts
-from ...core.labels import Label
-from ..document import Block, Cell, Heading, Table, Text
+from ..document import Block, Cell, Heading, Row, Table, Text
 from ..locale import Locale
 from .matrix import count_cell, estimate_cell, number_cell
 
@@ -29,17 +27,6 @@ def overlap_lead(overlap: Overlap, counts: Counts, level: float, locale: Locale)
     yield Text(locale("masks.lead_mean" if label is None else "masks.lead_class", **facts), "lead")
 
 
-def _weakest(overlap: Overlap, most: int) -> list[Label]:
-    """All the classes in order or, where they are too many, those with the lowest IoU."""
-    labels = list(overlap.classes)
-    present = [label for label in labels if not math.isnan(overlap.classes[label]["iou"].value)]
-    return (
-        labels
-        if len(labels) <= most
-        else sorted(present, key=lambda x: overlap.classes[x]["iou"].value)[:most]
-    )
-
-
 def overlap_blocks(
     overlap: Overlap, counts: Counts, most: int, locale: Locale, wide: bool
 ) -> Iterator[Block]:
@@ -53,7 +40,7 @@ def overlap_blocks(
         by_image = estimate_cell(own["image_iou"], locale), dice(own["image_dice"])
         return [name, *pooled, count_cell(own["images"]), *by_image]
 
-    shown = _weakest(overlap, most)
+    shown = overlap.weakest(most)
     header = [
         locale("word.class"),
         "IoU",
@@ -68,7 +55,7 @@ def overlap_blocks(
 
 
 def worst_image_blocks(overlap: Overlap, most: int, locale: Locale) -> Iterator[Block]:
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             x["image"] if isinstance(x["image"], str) else locale("masks.position", index=str(x["image"])),
             locale.name(x["worst_class"]),
@@ -84,4 +71,4 @@ def worst_image_blocks(overlap: Overlap, most: int, locale: Locale) -> Iterator[
 
 
 def iou_rows(overlap: Overlap, locale: Locale) -> list[tuple[str, float, float, float]]:
-    return [(locale.name(label), *overlap.classes[label]["iou"]) for label in _weakest(overlap, _MOST_DRAWN)]
+    return [(locale.name(label), *overlap.classes[label]["iou"]) for label in overlap.weakest(_MOST_DRAWN)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...analysis.matched.error_kinds import ErrorCounts, SizeRecall
 from ...core.meta import Meta
-from ..document import Block, Cell, Heading, Table, Text
+from ..document import Block, Cell, Heading, Row, Table, Text
 from ..locale import DASH, Locale
 from .matrix import count_cell, estimate_cell
 
@@ -34,7 +34,7 @@ def transition_blocks(
 def kind_blocks(unit: str, kinds: Mapping[str, ErrorCounts], locale: Locale) -> Iterator[Block]:
     if not any(own["fn"] or own["fp"] for own in kinds.values()):
         return
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             locale(f"kind.{kind}"),
             Cell(locale(f"kind_means.{unit}.{kind}"), tone="prose"),
@@ -49,7 +49,7 @@ def kind_blocks(unit: str, kinds: Mapping[str, ErrorCounts], locale: Locale) -> 
 
 
 def example_blocks(examples: Sequence[Mapping[str, Any]], locale: Locale) -> Iterator[Block]:
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             locale(f"kind.{x['kind']}"),
             str(x["sentence"] + 1),
@@ -80,7 +80,7 @@ def _size_name(size: str, meta: Meta, locale: Locale) -> str:
 
 
 def size_blocks(sizes: Mapping[str, SizeRecall], meta: Meta, locale: Locale) -> Iterator[Block]:
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [_size_name(size, meta, locale), count_cell(own["support"]), estimate_cell(own["recall"], locale)]
         for size, own in sizes.items()
     ]

@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-import numpy as np
-
-from ...analysis.matrix.confusions import MOST_PRINTED, Confusions, Outline, Pair
+from ...analysis.matched.error_kinds import true_and_predicted
+from ...analysis.matrix.confusions import Cluster, Confusions, Outline, Pair, Weak
+from ...analysis.matrix.views import DenseMatrix
 from ...core.counts import Counts
 from ...core.keys import CLUSTER
 from ...core.meta import Note
-from ..document import Block, Cell, Document, Table, Text
+from ..document import Block, Cell, Document, Row, Table, Text
 from ..locale import DASH, Locale, amount, p_value, percent
 from .sources import column_sentences
 
-MOST_CLASSES = MOST_PRINTED
 ROLES = {(True, True): "TP", (True, False): "FN", (False, True): "FP", (False, False): "TN"}
 
 
-def count_cell(value: float, tone: str = "", aside: str = "") -> Cell:
-    return Cell(amount(value), aside, tone, (value,))
+def count_cell(value: float, aside: str = "") -> Cell:
+    return Cell(amount(value), aside, numbers=(value,))
 
 
 def share_cell(value: float) -> Cell:
@@ -60,18 +59,14 @@ def role_under(positive: int, truth: int, pred: int) -> str:
 
 def account(counts: Counts, locale: Locale, with_positive: bool = True) -> str:
     """How many rows there are, which class is positive, and what was left out."""
-    positive = counts.positive_index if with_positive else None
     if counts.counts_negatives:
         parts = [locale(f"account.{counts.meta.unit}s", rows=counts.rows, classes=counts.k)]
     else:
-        true, predicted = (
-            int(counts.mass.rows[side != counts.background_index].sum())
-            for side in (counts.truth, counts.pred)
-        )
+        true, predicted = true_and_predicted(counts)
         units = locale(f"unit.{counts.meta.unit}")
         parts = [locale("account.found", true=true, predicted=predicted, units=units, classes=counts.k - 1)]
-    if positive is not None:
-        parts.append(locale("account.positive", label=counts.labels[positive]))
+    if with_positive and counts.positive_index is not None:
+        parts.append(positive_sentence(counts, locale))
     elif with_positive and counts.k == 2 and counts.background_index is None:
         parts.append(locale("account.no_positive"))
     if counts.weighted and not counts.fixed_mix:
@@ -83,6 +78,12 @@ def account(counts: Counts, locale: Locale, with_positive: bool = True) -> str:
     return locale.join([*parts, *provenance(counts.left_out, counts.notes, locale)])
 
 
+def positive_sentence(counts: Counts, locale: Locale) -> str:
+    """Which class is positive; empty where none is."""
+    index = counts.positive_index
+    return "" if index is None else locale("account.positive", label=counts.labels[index])
+
+
 def provenance(left_out: Mapping[str, int], notes: Sequence[Note], locale: Locale) -> Iterator[str]:
     """Rows left out, and what the source had to say."""
     yield from (locale(f"left_out.{reason}", rows=rows) for reason, rows in left_out.items())
@@ -90,10 +91,13 @@ def provenance(left_out: Mapping[str, int], notes: Sequence[Note], locale: Local
     yield from [locale.note(note) for note in notes if note.code != "column_taken"][:6]
 
 
-def matrix_table(counts: Counts, locale: Locale, rows: str = "truth") -> Table:
-    """The matrix with totals. Long names are numbered, so that the columns stay narrow."""
-    table = counts.dense()
-    names = [locale.class_name(counts, index) for index in range(table.shape[1])]
+def matrix_table(
+    counts: Counts, locale: Locale, rows: str = "truth", write: Callable[[float], str] = amount
+) -> Table:
+    """The matrix with totals, each amount as `write` gives it. Long names are numbered, to keep the columns narrow."""
+    matrix = DenseMatrix.of(counts)
+    table = matrix.with_totals
+    names = [locale.class_name(counts, index) for index in range(matrix.amounts.shape[1])]
     sides = [names[: counts.k], names]
     swapped = rows == "pred"
     if swapped:
@@ -106,26 +110,26 @@ def matrix_table(counts: Counts, locale: Locale, rows: str = "truth") -> Table:
         ]
 
     def cell(row: int, column: int) -> Cell:
-        if row == column == counts.background_index and not counts.counts_negatives:
-            return Cell(DASH, tone="quiet")
         value = table[row, column].item()
+        if row == len(sides[0]) or column == len(sides[1]):  # a total
+            return Cell(write(value), numbers=(value,))
+        if row == column == matrix.uncounted:
+            return Cell(DASH, tone="quiet")
         tone = "right" if row == column else "wrong" if value else "quiet"
-        return count_cell(value, tone, role(counts, *((column, row) if swapped else (row, column))))
+        return Cell(
+            write(value), role(counts, *((column, row) if swapped else (row, column))), tone, (value,)
+        )
 
-    body: list[list[Cell | str]] = [
-        [name, *(cell(row, column) for column in range(table.shape[1])), count_cell(table[row].sum().item())]
-        for row, name in enumerate(sides[0])
-    ]
-    totals: list[Cell | str] = [
-        locale("word.total"),
-        *map(count_cell, np.append(table.sum(0), table.sum()).tolist()),
+    lines: list[Row] = [
+        [name, *(cell(row, column) for column in range(table.shape[1]))]
+        for row, name in enumerate([*sides[0], locale("word.total")])
     ]
     down, across = ("word.pred", "word.truth") if swapped else ("word.truth", "word.pred")
-    return Table([locale(down), *sides[1], locale("word.total")], body, [totals], over=locale(across))
+    return Table([locale(down), *sides[1], locale("word.total")], lines[:-1], lines[-1:], over=locale(across))
 
 
 def pairs_table(counts: Counts, pairs: list[Pair], locale: Locale) -> Table:
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             locale.class_name(counts, pair.truth),
             locale.class_name(counts, pair.pred),
@@ -149,12 +153,12 @@ def pair_blocks(
         yield Text(locale("errors.none"))
         return
     yield pairs_table(counts, pairs, locale)
-    yield coverage("pairs", [pair.amount for pair in pairs], found, locale)
+    yield coverage("pairs", pairs, found, locale)
 
 
-def coverage(kind: str, amounts: Sequence[float], found: Confusions, locale: Locale) -> Text:
+def coverage(kind: str, parts: Sequence[Pair | Weak | Cluster], found: Confusions, locale: Locale) -> Text:
     """What share of all errors these "pairs", "worst" classes or "clusters" hold."""
-    facts = {kind: len(amounts), "share": found.covered(sum(amounts)), "errors": amount(found.errors)}
+    facts = {kind: len(parts), "share": found.share_in(parts), "errors": amount(found.errors)}
     return Text(locale(f"errors.{kind}_cover", **facts), "quiet")
 
 

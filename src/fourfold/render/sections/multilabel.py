@@ -11,14 +11,13 @@ from ...analysis.matrix.summary import TABLE
 from ...analysis.multilabel import AVERAGES, MultilabelSummary
 from ...core.patterns import Patterns
 from ...metrics.cells import Margins
-from ..document import Block, Cell, Document, Table, Text
+from ..document import Block, Document, Row, Table, Text
 from ..locale import Locale
 from .matrix import count_cell, estimate_cell, provenance
 from .report import estimates_table, finding_blocks
 from .scores import score_working
 
 _MOST_LABELS = 20
-Row = list[Cell | str]
 
 
 def about(patterns: Patterns, locale: Locale) -> Text:
@@ -32,15 +31,8 @@ def about(patterns: Patterns, locale: Locale) -> Text:
     )
 
 
-def weakest(summary: MultilabelSummary, most: int) -> list[int]:
-    """Every label in order or, where there are more than `most`, those with the lowest F1."""
-    if len(summary.patterns.labels) <= most:
-        return list(range(len(summary.patterns.labels)))
-    return np.argsort(np.nan_to_num(summary.labels["f1"].high, nan=2.0), kind="stable")[:most].tolist()
-
-
 def label_blocks(summary: MultilabelSummary, locale: Locale, most: int) -> Iterator[Block]:
-    shown, margins = weakest(summary, most), summary.margins
+    shown, margins, support = summary.weakest(most), summary.margins, summary.support
     cells = Margins._fields[: 5 if np.any(margins.UN) else 4]
     names = [locale.name(label) for label in summary.patterns.labels]
     four: list[Row] = [
@@ -50,7 +42,7 @@ def label_blocks(summary: MultilabelSummary, locale: Locale, most: int) -> Itera
     rows: list[Row] = [
         [
             names[at],
-            count_cell(float(margins.TP[at] + margins.FN[at])),
+            count_cell(float(support[at])),
             *(estimate_cell(x[at], locale) for x in columns),
         ]
         for at in shown

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ...analysis.plan.sample_size import SampleSize
 from ...analysis.plan.study import Answer, StudyPlan
 from ..charts import round_ticks
-from ..document import Block, Cell, Chart, Document, Line, Points, Table, Text, charts_widget
+from ..document import Block, Chart, Document, Line, Points, Row, Table, Text, charts_widget
 from ..locale import Locale, amount, capital, signed
 from .matrix import count_cell
 
@@ -52,11 +52,7 @@ def plan_document(study: StudyPlan, locale: Locale) -> Document:
     largest = study.largest
     lead = [locale("plan.lead", size=_size(largest, largest.size, locale))]
     if study.rows is None:
-        sizes = dict.fromkeys(
-            _size(own, own.size, locale)
-            for kind in dict.fromkeys(answer.kind for answer in study.answers)
-            for own in [max((x for x in study.answers if x.kind == kind), key=lambda x: x.size.rows)]
-        )
+        sizes = dict.fromkeys(_size(own, own.size, locale) for own in study.largest_of_each_kind)
         lead = [locale("plan.lead", size=locale.series(list(sizes))), locale("plan.no_prevalence")]
     if study.more_rows is not None:
         lead.append(
@@ -64,7 +60,7 @@ def plan_document(study: StudyPlan, locale: Locale) -> Document:
                 "plan.more" if study.more_rows else "plan.enough", rows=study.more_rows, had=study.labelled
             )
         )
-    shown = sorted(study.answers, key=lambda answer: -answer.size.rows)[:_MOST_QUESTIONS]
+    shown = study.largest_first[:_MOST_QUESTIONS]
     points = [plan_sentence(answer, study, locale) for answer in shown]
     points += [locale("plan.cut", more=len(study.answers) - len(shown))] * (len(shown) < len(study.answers))
     blocks: list[Block] = [Text(locale.join(lead), "lead"), Points(points), _others(largest, locale)]
@@ -79,7 +75,7 @@ def _others(answer: Answer, locale: Locale) -> Table:
         answer.kind,
         *["all_rows"] * (answer.kind != "all_rows" and answer.question.expectation.rows_known),
     ]
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [_aim(answer, aim), *map(count_cell, [answer.count(size), size.rows][: len(columns)])]
         for aim, size in answer.others
     ]

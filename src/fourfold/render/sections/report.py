@@ -11,7 +11,7 @@ from ...analysis.matrix.confusions import Outline
 from ...analysis.matrix.summary import TABLE, Summary
 from ...core.meta import Note
 from ...metrics.catalogue import AVERAGES, Query
-from ..document import Block, Cell, Document, Heading, Points, Table, Text
+from ..document import Block, Cell, Document, Heading, Points, Row, Table, Text
 from ..locale import Locale
 from .matrix import account, count_cell, estimate_cell, outline_blocks, own_cells
 
@@ -19,7 +19,6 @@ _MOST_LINES = 20
 _WEAKEST = 8
 MOST_ON_PAGE = 2000
 _AVERAGED = [f"{average}_{name}" for average in AVERAGES for name in TABLE]
-Row = list[Cell | str]
 
 
 def is_crowded(summary: Summary, sections: int) -> bool:
@@ -77,9 +76,8 @@ def verdict(summary: Summary, locale: Locale) -> str:
         )
     accuracy, baseline = metrics["accuracy"], metrics["no_information_rate"].value
     facts = {"rows": counts.rows, "level": summary.level, **accuracy._asdict()}
-    codes = {finding.code for finding in summary.findings}
     parts = [locale("verdict.accuracy", **facts)]
-    if "one_class" not in codes:
+    if summary.true_classes > 1:
         parts.append(
             locale(
                 f"verdict.{skill.against_majority}",
@@ -93,14 +91,9 @@ def verdict(summary: Summary, locale: Locale) -> str:
         shares = {name: metrics[name].value for name in ("precision", "recall")}
         parts.append(locale("verdict.positive", label=counts.labels[positive], **shares))
     elif accuracy.value < 1:
-        worst = weakest(summary)[0]
+        worst = summary.weakest[0]
         parts.append(locale("verdict.weakest", label=counts.labels[worst], recall=float(recalls[worst])))
     return locale.join(parts)
-
-
-def weakest(summary: Summary) -> list[int]:
-    order = np.argsort(np.nan_to_num(summary.classes["recall"].high, nan=2.0), kind="stable").tolist()
-    return [at for at in order if at != summary.counts.background_index]
 
 
 def class_blocks(summary: Summary, locale: Locale, most: int = MOST_ON_PAGE) -> Iterator[Block]:
@@ -108,7 +101,7 @@ def class_blocks(summary: Summary, locale: Locale, most: int = MOST_ON_PAGE) -> 
     every = [at for at in range(counts.k) if counts.counts_negatives or at != counts.background_index]
     shown = every
     if counts.k > max(_MOST_LINES, most):
-        shown = weakest(summary)[:most]
+        shown = summary.weakest[:most]
         if counts.positive_index is not None and counts.positive_index not in shown:
             shown.insert(0, counts.positive_index)
     names = [
@@ -177,7 +170,7 @@ def estimates_table(
 
 
 def small_print(summary: Summary, locale: Locale) -> str:
-    counts, true = summary.counts, int(np.count_nonzero(summary.support))
+    counts, true = summary.counts, summary.true_classes
     shown = [name for name in (*summary.headline, *summary.asked, *_AVERAGED) if name in summary.intervals]
     missing = missing_intervals({name: summary.intervals[name] for name in shown}, locale)
     parts = [locale("report.intervals", level=summary.level), *missing]

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from ...read.features.condition import Condition
 from ..locale import Locale
+from ..wrapping import truncate
 
 _LONGEST_VALUE = 60
 _DAYS = 7
@@ -59,8 +60,7 @@ def _days(condition: Condition, locale: Locale) -> str:
 def _value_text(value: object, facet: str) -> str:
     """A cut in full, so that it can be typed back. A long category is shortened."""
     if not isinstance(value, float):
-        text = str(value)
-        return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+        return truncate(str(value), _LONGEST_VALUE)
     if facet == "time":
         earliest, latest = (
             (limit - datetime(1970, 1, 1)).total_seconds() for limit in (datetime.min, datetime.max)

@@ -10,7 +10,7 @@ from ...analysis.curves.summary import ScoreSummary
 from ...analysis.explain.score_workings import ScoreWorking
 from ...core.counts import Counts
 from ...metrics import formula
-from ..document import Block, Cell, Document, Heading, Step, Table, Text, Working
+from ..document import Block, Document, Heading, Row, Step, Table, Text, Working
 from ..locale import Locale, amount, number, percent
 from .matrix import account, estimate_cell
 from .report import estimates_table, finding_blocks, missing_intervals
@@ -43,7 +43,7 @@ def overall_blocks(summary: ScoreSummary, locale: Locale) -> Iterator[Block]:
 
 def class_table(summary: ScoreSummary, locale: Locale) -> Table:
     names = list(next(iter(summary.classes.values())))
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [locale.name(label), *(estimate_cell(estimate, locale) for estimate in metrics.values())]
         for label, metrics in summary.classes.items()
     ]

@@ -11,9 +11,9 @@ from ...core.labels import Label
 from ...core.meta import Note
 from ...storage.json_text import Record
 from ...storage.slices import search_record, slice_record
-from ..document import Block, Cell, Document, Heading, Table, Text, as_cell
+from ..document import Block, Cell, Document, Heading, Row, Table, Text, as_cell
 from ..locale import Locale, capital
-from .matrix import account, count_cell, estimate_cell, outline_blocks, p_cell, share_cell
+from .matrix import account, count_cell, estimate_cell, outline_blocks, p_cell, positive_sentence, share_cell
 from .rules import column_name, rule_text
 
 _MOST_SKIPPED = 12
@@ -70,7 +70,7 @@ def slice_blocks(
             yield from [Text(model)] * bool(model)
             yield from outline_blocks(matrix, locale)
         if (counts := weak.matrices[0]).k == 2 and counts.positive_index is not None:
-            yield Text(locale("account.positive", label=counts.labels[counts.positive_index]), "quiet")
+            yield Text(positive_sentence(counts, locale), "quiet")
 
 
 def verdict(summary: SliceSummary, locale: Locale, caveats: Sequence[Note] = ()) -> str:
@@ -118,7 +118,7 @@ def table(summary: SliceSummary, shown: Sequence[WeakSlice], locale: Locale) -> 
         return estimate_cell(estimate, locale, change=bool(summary.models))
 
     variant = _variant(summary)
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             Cell(
                 f"{at}. {rule_text(weak.conditions, locale)}",

@@ -9,7 +9,7 @@ from ...analysis.plan.sample_size import row_kind
 from ...analysis.threshold_choice import Choice
 from ...analysis.threshold_folds import FOLDS
 from ...metrics.catalogue import Query
-from ..document import Block, Cell, Document, Points, Table, Text
+from ..document import Block, Document, Points, Row, Table, Text
 from ..locale import Locale, amount, capital
 from .matrix import estimate_cell, matrix_table
 from .scores import score_account
@@ -65,7 +65,7 @@ def threshold_document(
         score_account(counts, locale),
         matrix_table(counts, locale),
     ]
-    rows: list[list[Cell | str]] = [
+    rows: list[Row] = [
         [
             locale("threshold.cost") if query == goal.cost else locale.metric(query),
             *(estimate_cell(column[query], locale) for column in figures),

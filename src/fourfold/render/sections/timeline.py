@@ -13,7 +13,7 @@ from ...analysis.timeline.changes import Change, Trend
 from ...analysis.timeline.periods import Period, Start
 from ...storage.json_text import Record, plain
 from ..charts import round_ticks
-from ..document import Block, Cell, Chart, Document, Heading, Line, Points, Table, Text
+from ..document import Block, Cell, Chart, Document, Heading, Line, Points, Row, Table, Text
 from ..locale import Locale, amount, capital
 from ..records import estimate_record
 from .matrix import account, count_cell, estimate_cell, share_cell
@@ -142,7 +142,7 @@ def period_blocks(trend: Trend, locale: Locale, most: int = 0) -> Iterator[Block
     table = trend.table
     remarks = {spike.start: "spike" for spike in trend.spikes} | {x.start: "change" for x in trend.changes}
     lines = list(zip(table.periods, trend.estimates, strict=True))[-most:]
-    rows: list[list[Cell | str]] = []
+    rows: list[Row] = []
     for period, estimate in lines:
         remark = remarks.get(period.start, period.state)
         rows.append(

@@ -7,9 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from rich.cells import cell_len, chop_cells
-
-from ..text import shorten
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 _WIDE = "\u2e80-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\U00020000-\U0003ffff"
 _CLOSING = "，。、；：！？」』）"
@@ -36,6 +34,19 @@ def wraps_whole(text: str, width: int) -> bool:
 def is_chinese(text: str) -> bool:
     """Whether the text has Chinese, Japanese or Korean characters, which can be stacked upright."""
     return re.search(f"[{_WIDE}]", text) is not None
+
+
+def shorten(text: str, width: int) -> str:
+    """Cut from the middle, since long labels tend to differ at one end or the other."""
+    if cell_len(text) <= width:
+        return text
+    tail = set_cell_size(text[::-1], (width - 1) // 2).rstrip()[::-1]
+    return set_cell_size(text, width - 1 - cell_len(tail)).rstrip() + "…" + tail
+
+
+def truncate(text: str, length: int) -> str:
+    """At most `length` characters from the start, with an ellipsis if there were more."""
+    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def shorten_all(names: Sequence[str], width: int) -> list[str]:
