@@ -94,6 +94,12 @@ def test_a_wide_table_is_split_without_losing_a_column(widths):
     assert all(piece.rows[0][0] == row[0] and sum(piece.widths) <= LINE for piece in pieces)
 
 
+def test_digits_leave_p_values_alone():
+    truth, old, new = [1] * 40, [1] * 29 + [0] * 11, [1] * 40
+    text = ff.compare(truth, old, new, metric=["accuracy", "recall"], method="exact").to_markdown(digits=1)
+    assert "| 0.7 " in text and "| 0.00098 |" in text
+
+
 def test_digits_round_tables_and_sentences_but_not_counts(worked):
     rows = word_rows(worked.encode(".docx", digits=2))
     low, high = proportion_confint(1818, 1855, method="wilson")

@@ -177,6 +177,15 @@ def test_the_classes_that_a_threshold_merges_are_named_in_chinese():
     assert "not cat" in ff.evaluate(["cat", "not cat"], ["cat", "cat"], positive="cat").to_text("zh-TW")
 
 
+def test_an_infinite_ratio_of_a_class_or_group_is_inf_in_tables_and_null_in_json():
+    truth, pred = [0, 0, 1, 1, 2, 2] * 2, [0, 1, 1, 1, 2, 1] * 2
+    report = ff.evaluate(truth, pred, by=["a"] * 6 + ["b"] * 6, metrics=["lr_plus", "lr_plus[0]"])
+    assert report.to_pandas()["lr_plus"].tolist() == [np.inf, 2, np.inf]
+    assert report.to_arrow("groups")["lr_plus[0]"].to_pylist() == [np.inf] * 2
+    assert "class,0,,4,lr_plus,inf," in report.to_csv() and "group,a,,6,lr_plus[0],inf," in report.to_csv()
+    assert report.to_dict()["classes"][0]["metrics"]["lr_plus"]["value"] is None
+
+
 def test_latin_facts_are_set_off_from_chinese():
     assert fill("的{metric}明顯，{metric}。", {}, lambda _: "F1") == "的 F1 明顯，F1。"
     assert fill("的{metric}明顯", {}, lambda _: "召回率") == "的召回率明顯"

@@ -27,7 +27,6 @@ from ..render.sections.report import diagnostic_document, is_crowded, report_doc
 from ..render.sections.scores import with_scores
 from ..storage.counts import counts_record
 from ..storage.header import header
-from .curves.result import Curves
 from .explanation import Explanation
 from .figure_tables import FigureTables
 from .finding import Finding, worded
@@ -38,13 +37,14 @@ from .sections import SECTIONS
 from .sections.base import PlotRequest, Section, Settings, with_sections
 from .sections.diagnostic import DiagnosticSection, positive_first
 from .sections.groups import GroupsSection
-from .sections.scores import ScoresSection
+from .sections.scores import ScoresSection, curves_of
 from .sections.slices import SlicesSection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from ..read.second_pass.examples import Samples
+    from .curves.result import Curves
     from .slices.result import Slices
 
 Kind = TypeVar("Kind", bound=Section)
@@ -57,8 +57,8 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     It has a `ConfusionMatrix`'s methods, and adds up with its groups and scores. Its `to_pandas` gives the
     table of classes; `.matrix.to_pandas()` gives the counts.
 
-    `whole` is the matrix with all that was counted beside it. `samples` and the `attached` sections come from the
-    rows themselves, so they hold for these counts alone.
+    `whole` is the matrix together with its groups and scores. `samples` and the `attached` sections were made from
+    the rows and cannot be made from counts, so they are dropped when the counts change.
     """
 
     whole: MatrixMethods
@@ -67,7 +67,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     attached: tuple[Section, ...] = ()
 
     def checked(self) -> Self:
-        """The report, unless it has no rows or asks for a metric that it cannot give."""
+        """Return the report, or raise an InputError if it has no rows or cannot give one of its `metrics`."""
         require_rows(self.counts)
         for name in self.settings.metrics:
             if not self._is_scored(name):
@@ -158,7 +158,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         """The curves of the scores that the report was given."""
         if self.counts.scores is None:
             raise InputError(ScoresSection.if_absent)
-        return Curves(self.whole, self.settings.level, lang=self.lang)
+        return curves_of(self.whole, self.settings.level, self.lang)
 
     @property
     def slices(self) -> Slices:
@@ -169,9 +169,8 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
 
     def metric(self, name: str, label: Any = None, **options: Any) -> float:
         """As for a matrix; with scores, also roc_auc and its like."""
-        return (self.curves if self._is_scored(name, options.get("k")) else self.whole).metric(
-            name, label, **options
-        )
+        source = self.curves if self._is_scored(name, options.get("k")) else self.whole
+        return source.metric(name, label, **options)
 
     def interval(self, name: str, label: Any = None, **options: Any) -> tuple[float, float]:
         """As for a matrix, at the report's own level and by its own method."""
@@ -273,7 +272,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     def document(self, locale: Locale) -> Document:
         if not self.counts.rows:  # a batch with nothing in it, which still adds up
             return self.whole.document(locale)
-        if self.section(DiagnosticSection):
+        if self._is_diagnostic:
             return self.paper(locale)
         brief = is_crowded(self._summary, len(self.sections))
         blocks = [block for section in self.sections for block in section.blocks(locale, brief)]
@@ -282,9 +281,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     def paper(self, locale: Locale) -> Document:
         if not self.counts.rows:
             return self.whole.document(locale)
-        lay_out = (
-            diagnostic_document if self.section(DiagnosticSection) else partial(report_document, whole=True)
-        )
+        lay_out = diagnostic_document if self._is_diagnostic else partial(report_document, whole=True)
         blocks = [block for section in self.sections for block in section.paper_blocks(locale)]
         return lay_out(
             self._summary, outline(self.counts, most=MOST_ON_PAPER), locale, self._lead(locale), blocks
@@ -305,13 +302,13 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         }
         return super().options() | {name: value for name, value in given.items() if value}
 
+    @property
+    def _is_diagnostic(self) -> bool:
+        return any(isinstance(section, DiagnosticSection) for section in self.attached)
+
     def as_shown(self) -> Report:
-        """In the diagnostic style, with those measures, and with the positive class first where there are two."""
-        if (
-            not self.presentation
-            or self.presentation.style != "diagnostic"
-            or self.section(DiagnosticSection)
-        ):
+        """In the diagnostic style, the report with those measures and with the positive one of two classes first."""
+        if not self.presentation or self.presentation.style != "diagnostic" or self._is_diagnostic:
             return self
         counts, samples = positive_first(self.counts, self.samples)
         digits = 1 if self.presentation.digits is None else self.presentation.digits

@@ -38,10 +38,11 @@ class Result:
         raise NotImplementedError
 
     def page(self, locale: Locale) -> Document:
+        """The blocks of the HTML page."""
         return self.document(locale)
 
     def paper(self, locale: Locale) -> Document:
-        """For LaTeX and Word: with nothing cut to fit a terminal, and nothing that only a browser can show."""
+        """The blocks for LaTeX and Word: whole tables, and no interactive parts."""
         return self.page(locale)
 
     def locale(self, lang: str | None = None) -> Locale:
@@ -75,7 +76,7 @@ class Result:
         return result
 
     def as_shown(self) -> Result:
-        """The result whose document, page and picture stand for this one under its presentation."""
+        """The result to print and draw: this one, or the one that its style calls for, such as a matrix's report."""
         return self
 
     def options(self) -> dict[str, object]:
@@ -205,7 +206,7 @@ class Result:
         return {own.name: getattr(self, own.name) for own in fields(self)}
 
     def __radd__(self, other: object) -> Self:
-        """The 0 that `sum` starts from."""
+        """Lets `sum` work, which starts from 0."""
         return self if type(other) is int and other == 0 else NotImplemented
 
     def __str__(self) -> str:
@@ -225,7 +226,7 @@ class Result:
 
 
 def language(lang: str | None) -> str:
-    """The tag of a language that there is, or a refusal."""
+    """The language's standard tag, such as "zh-TW" for "zh_tw". An unknown one raises an InputError."""
     if lang in (None, "en"):
         return "en"
     from ..render.locale import Locale

@@ -120,19 +120,14 @@ def amount(value: float, grouped: bool = True) -> str:
 
 
 def p_value(value: float) -> str:
-    return (
-        DASH
-        if math.isnan(value)
-        else "< 0.0001"
-        if value < 1e-4
-        else f"= {value:.2g}"
-        if value < 0.01
-        else f"= {value:.3f}"
-    )
+    """With its sign, as in "p = 0.012" or "p < 0.0001"."""
+    if math.isnan(value):
+        return DASH
+    return "< 0.0001" if value < 1e-4 else f"= {value:.2g}" if value < 0.01 else f"= {value:.3f}"
 
 
 def short_number(value: float) -> str:
-    """A threshold: whole if it is short, else to four digits (of its distance from 1, if that is tiny)."""
+    """A threshold in full if it is short, else to four digits. One very near 1 is written as 1 - x."""
     if len(text := f"{value:.15g}") <= 10:
         return text
     if not 0.999 < value < 1:
@@ -189,20 +184,20 @@ class Locale:
         return fill(pattern, facts, lambda name: self._fact(name, facts)) if "{" in pattern else pattern
 
     def reworded(self, table: str) -> Locale:
-        """The same, but that each sentence `TABLE.KEY` takes the place of `KEY`."""
+        """A copy in which each sentence `TABLE.KEY` replaces the sentence `KEY`."""
         other, prefix = copy(self), f"{table}."
         own = {key.removeprefix(prefix): x for key, x in self._sentences.items() if key.startswith(prefix)}
         other._sentences = self._sentences | own
         return other
 
     def against_rest(self, positive: Label) -> Locale:
-        """The same, with a name in this language for all the other classes, which a threshold makes one."""
+        """A copy that translates "not X", the class into which a threshold on X merges all the others."""
         other, name = copy(self), self.name(positive)
         other.names = {rest_of(name): self("word.without", name=name), **self.names}
         return other
 
     def for_amounts(self, weighted: bool) -> Locale:
-        """The same or, where the cells hold weights, with sentences that do not call them rows."""
+        """Where the cells hold weights, a copy whose sentences do not call them rows."""
         return self.reworded("weighted") if weighted else self
 
     def has(self, key: str) -> bool:
@@ -303,6 +298,7 @@ class Locale:
         return (signed if sign else number)(value, self.digits)
 
     def span(self, low: float, high: float, sign: bool = False) -> str:
+        """An interval's limits; empty where there are none."""
         if math.isnan(low):
             return ""
         least = self._limit_digits

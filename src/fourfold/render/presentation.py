@@ -34,11 +34,11 @@ class Presentation(NamedTuple):
 
     @property
     def places(self) -> int | None:
-        """Of a metric. In the diagnostic style digits are those of a percentage, and a share has two more."""
+        """A metric's decimal places. In the diagnostic style `digits` are a percentage's, so it has two more."""
         return None if self.digits is None else self.digits + 2 * (self.style == "diagnostic")
 
     def changed(self, given: Presenting) -> Presentation:
-        """With the options that are not None."""
+        """A copy with the given options checked and applied. Those that are None stay as they were."""
         style, digits, title, notes = (given.get(name) for name in self._fields)
         if style is not None:
             one_of("style", style, STYLES)

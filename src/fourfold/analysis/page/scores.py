@@ -58,7 +58,7 @@ class ClassCurves(NamedTuple):
 
 
 class PageScores(NamedTuple):
-    """`classes` are by class index. `together` has the summary's own choice of curves, where that is several.
+    """`classes` are by class index. With several scored classes, `together` has the weakest ones on shared charts.
 
     `hand_till` has each class's mean AUC over its pairs, whose mean is Hand and Till's AUC.
     """

@@ -46,6 +46,12 @@ class PlotRequest(NamedTuple):
     whole: MatrixMethods
     summary: Summary
 
+    def draw_intervals(self, rows: Iterable[tuple[str, float, float, float]], title: str) -> Axes:
+        """Draw each (name, value, low, high) on a line of its own."""
+        from ...render.plots.intervals import interval_plot
+
+        return interval_plot(rows, title, self.locale, self.ax, **self.style)
+
 
 class Section:
     """A frozen record that is worked out once, and gives its findings, figures and blocks."""
@@ -87,7 +93,7 @@ class Section:
         return {}
 
     def lead(self, locale: Locale) -> Iterable[Block]:
-        """What must be read before everything else in the report."""
+        """Blocks that go at the top of the report, before the matrix."""
         return ()
 
     def blocks(self, locale: Locale, brief: bool) -> Iterable[Block]:

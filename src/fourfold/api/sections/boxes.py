@@ -56,8 +56,5 @@ class BoxesSection(Section):
         return size_blocks(self.sizes, self.meta, locale)
 
     def plot(self, request: PlotRequest) -> Axes:
-        from ...render.plots.intervals import interval_plot
-
-        locale = request.locale
-        rows = size_rows(self.sizes, self.meta, locale)
-        return interval_plot(rows, locale("boxes.by_size"), locale, request.ax, **request.style)
+        rows = size_rows(self.sizes, self.meta, request.locale)
+        return request.draw_intervals(rows, request.locale("boxes.by_size"))

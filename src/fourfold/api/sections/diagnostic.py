@@ -23,7 +23,7 @@ _SPELLINGS = {"recall": "sensitivity", "precision": "ppv"}
 
 @dataclass(frozen=True)
 class DiagnosticSection(Section):
-    """A report attaches it while it is shown in that style. `digits` are those of a percentage."""
+    """Only a report that is shown with `style="diagnostic"` has it. `digits` are a percentage's decimal places."""
 
     counts: Counts
     settings: Settings

@@ -25,7 +25,7 @@ _WITH_POSITIVE, _WITHOUT_POSITIVE = (
 
 @dataclass(frozen=True)
 class EstimateSection(Section):
-    """The first of the `corrected` metrics leads."""
+    """The report opens with the first of the `corrected` metrics."""
 
     estimator: PartialEstimator
     corrected: Mapping[str, Corrected]

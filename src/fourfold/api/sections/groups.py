@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class GroupsSection(Section):
-    """`asked` are the user's own metrics. `lacks_scores` says that there were too many to keep for each group."""
+    """`asked` are the user's own metrics. `lacks_scores` says that the scores were too many to keep by group."""
 
     summary: GroupSummary
     asked: tuple[str, ...]

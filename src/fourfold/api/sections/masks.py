@@ -66,11 +66,9 @@ class MasksSection(Section):
         yield from worst_image_blocks(self.overlap, _IMAGES_SAVED, locale)
 
     def plot(self, request: PlotRequest) -> Axes:
-        from ...render.plots.intervals import interval_plot
-
-        locale = request.locale
-        rows = iou_rows(self.overlap, locale)
-        return interval_plot(rows, locale("masks.by_class"), locale, request.ax, **request.style)
+        return request.draw_intervals(
+            iou_rows(self.overlap, request.locale), request.locale("masks.by_class")
+        )
 
 
 def _record(own: ClassOverlap) -> dict[str, Any]:

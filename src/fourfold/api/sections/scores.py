@@ -15,11 +15,13 @@ from ...render.document import Block, Heading
 from ...render.locale import Locale
 from ...render.records import score_record
 from ...render.sections.scores import score_blocks
-from ..curves.result import Curves
 from .base import PlotRequest, Section, Settings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from ..curves.result import Curves
+    from ..matrix_methods import MatrixMethods
 
 
 @dataclass(frozen=True)
@@ -64,5 +66,12 @@ class ScoresSection(Section):
         return [Heading(locale("title.scores")), *score_sections(scores, locale)]
 
     def plot(self, request: PlotRequest) -> Axes:
-        curves = Curves(request.whole, self.summary.level, lang=request.locale.lang)
+        curves = curves_of(request.whole, self.summary.level, request.locale.lang)
         return curves.plot(request.view, request.ax, **request.style)
+
+
+def curves_of(whole: MatrixMethods, level: float, lang: str) -> Curves:
+    """The curves behind a report's own figures. Their module is slow to import, and most reports need none."""
+    from ..curves.result import Curves
+
+    return Curves(whole, level, lang=lang)

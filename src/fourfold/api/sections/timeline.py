@@ -22,7 +22,7 @@ _MOST_LINES = 6
 
 @dataclass(frozen=True)
 class TimelineSection(Section):
-    """It follows the first of the user's own metrics that a timeline can, and otherwise accuracy."""
+    """The metric is the first of the user's own that can be followed over time, and otherwise accuracy."""
 
     trend: Trend
 

@@ -17,7 +17,7 @@ from ..sections.explanation import naming_both_classes, workings
 from ..sections.matrix import account
 from .matrix import matrix_widget
 from .states import States
-from .switch import NONE, following, switch
+from .switch import NONE, by_positive_class, switch
 
 if TYPE_CHECKING:
     from ...read.second_pass.examples import Samples
@@ -48,7 +48,7 @@ def report_blocks(
 
     def each(compose: Callable[[ClassView], Iterable[Block]]) -> list[Block]:
         cases = {_state(index): list(compose(view)) for index, view in views.items()}
-        return list(following(cases, cases[start]))
+        return list(by_positive_class(cases, cases[start]))
 
     names = {index: locale.class_name(counts, index) for index in matrix.classes}
     if start not in names:
@@ -91,9 +91,9 @@ def _header(view: ClassView, with_positive: bool, diagnostic: bool, locale: Loca
     yield from findings_section(view.summary.findings, counts.counts_negatives, locale)
 
 
-def findings_section(findings: Sequence[Note], beats_guessing: bool, locale: Locale) -> list[Block]:
-    """`beats_guessing` says that, were the model no better than guessing, there would be a finding."""
-    none = Text(locale("page.no_findings"), "pass") if beats_guessing else Text(locale("page.no_warnings"))
+def findings_section(findings: Sequence[Note], checks_guessing: bool, locale: Locale) -> list[Block]:
+    """`checks_guessing` says that the findings include a test against guessing, so having none shows some skill."""
+    none = Text(locale("page.no_findings"), "pass") if checks_guessing else Text(locale("page.no_warnings"))
     return [*parts.finding_blocks(findings, locale)] or [Heading(locale("title.findings")), none]
 
 

@@ -16,7 +16,7 @@ from ..sections.report import finding_blocks
 from ..sections.scores import class_table, overall_blocks, score_account, score_working
 from .charts import frame_of
 from .states import States
-from .switch import NONE, following, switch
+from .switch import NONE, by_positive_class, switch
 
 _MOST_LISTED = 2000
 
@@ -54,7 +54,9 @@ def score_sections(scores: PageScores, locale: Locale) -> Iterator[Block]:
     if scores.together:
         charts = charts_widget(*(score_chart(found, locale) for found in scores.together))
         cases[NONE] = [Text(locale("page.choose_curve"), "quiet"), charts]
-        yield from following(cases, [Text(locale("page.no_curve", shown=len(scores.classes))), charts])
+        yield from by_positive_class(
+            cases, [Text(locale("page.no_curve", shown=len(scores.classes))), charts]
+        )
     else:
         ((index, blocks),) = cases.items()
         yield ForClasses(Text(locale("page.score_stays", label=label), "notice"), (index, NONE), others=True)

@@ -30,7 +30,7 @@ def by_section(blocks: Iterable[Block]) -> list[tuple[str, list[Block]]]:
     return sections
 
 
-def following(cases: Mapping[int, Sequence[Block]], otherwise: Sequence[Block]) -> Iterator[Block]:
+def by_positive_class(cases: Mapping[int, Sequence[Block]], otherwise: Sequence[Block]) -> Iterator[Block]:
     """Blocks that show each class's case while it is positive, and `otherwise` for any other class.
 
     Headings, and whatever several cases share, stand on the page once.

@@ -40,8 +40,10 @@ def estimate_document(summary: EstimateSummary, locale: Locale, full: bool = Fal
 def lead(figure: Corrected, level: float, locale: Locale) -> list[str]:
     """Sentences on one metric: its estimate, then what it would be uncorrected."""
     value, low, high = figure.estimate
-    key = "lead_undefined" if math.isnan(low) else "lead_unsettled" if math.isnan(value) else "lead"
-    key = "lead_alone" if math.isnan(low) and not math.isnan(value) else key
+    if math.isnan(low):
+        key = "lead_undefined" if math.isnan(value) else "lead_alone"
+    else:
+        key = "lead_unsettled" if math.isnan(value) else "lead"
     parts = [
         locale(f"estimate.{key}", metric=figure.query, value=value, level=level, span=locale.span(low, high))
     ]
@@ -77,7 +79,7 @@ def _account(estimator: PartialEstimator, locale: Locale) -> str:
 def corrected_blocks(
     metrics: Mapping[str, Corrected], estimator: PartialEstimator, locale: Locale
 ) -> Iterator[Block]:
-    """The corrected figures beside the naive ones, and a word on any cells that have no label."""
+    """The corrected figures beside the uncorrected ones, and a note if some cells have no label."""
     judged = estimator.judged is not None
     rows: list[Row] = [
         [

@@ -37,12 +37,12 @@ def explanation_document(worked: Lesson | AskedMetrics, locale: Locale) -> Docum
 
 
 def naming_both_classes(locale: Locale, counts: Counts) -> Locale:
-    """With two classes, sentences name the negative one where they would say that it is not the positive."""
+    """With two classes, a locale whose sentences name the negative class in place of "not X"."""
     return locale.reworded("explain.two_classes") if counts.k == 2 else locale
 
 
 def _class_facts(worked: WorkedMetric, counts: Counts, locale: Locale) -> dict[str, Any]:
-    """What sentences about one class may say."""
+    """The facts for sentences about one class: its cells, its label, and the name of the rest."""
     index = 1 if worked.about is None else worked.about
     rest = locale.quoted(counts.labels[1 - index]) if counts.k == 2 else locale("word.another_class")
     cells = {name: amount(size) for name, size in worked.derivation.cells.items()}
@@ -55,7 +55,7 @@ def _one_metric(worked: WorkedMetric, counts: Counts, locale: Locale) -> Iterato
         facts = _class_facts(worked, counts, locale)
         if query.per_class or worked.about is None:
             yield Text(locale("explain.counts_of", **facts))
-        yield from _blanks(worked, locale)
+        yield from _unanswered(worked, locale)
     if query.metric.ordinal and counts.k > 2:
         order = locale.series([locale.quoted(label) for label in counts.labels[:MOST_PRINTED]], counts.k)
         yield Text(locale("explain.order", order=order))
@@ -65,7 +65,7 @@ def _one_metric(worked: WorkedMetric, counts: Counts, locale: Locale) -> Iterato
 def workings(
     derivation: Derivation, facts: Mapping[str, Any], locale: Locale, counts: Counts
 ) -> Iterator[Block]:
-    """The metrics that the formula names, then the formula, then the quantities in it that need a word."""
+    """The metrics that the formula names, then the formula, then the meaning of its other terms."""
     for part in derivation.parts:
         yield from workings(part, facts, locale, counts)
     yield working(derivation, facts, locale, counts)
@@ -147,7 +147,7 @@ def undefined_reason(derivation: Derivation, locale: Locale) -> str:
     return locale.join([locale("explain.undefined", zero=zero), locale(cause) if locale.has(cause) else ""])
 
 
-def _blanks(worked: WorkedMetric, locale: Locale) -> Iterator[Block]:
+def _unanswered(worked: WorkedMetric, locale: Locale) -> Iterator[Block]:
     if worked.blank:
         yield Text(locale("explain.blank_positives", rows=amount(worked.blank)))
 
@@ -173,7 +173,7 @@ def _lesson(lesson: Lesson, locale: Locale) -> Iterator[Block]:
             if name != "UN" or last.derivation.cells[name]
         ]
     )
-    yield from _blanks(last, locale)
+    yield from _unanswered(last, locale)
     yield Heading(locale("explain.metrics"))
     for metric in lesson.metrics:
         yield from workings(metric.derivation, facts, locale, counts)
@@ -184,7 +184,7 @@ def _lesson(lesson: Lesson, locale: Locale) -> Iterator[Block]:
         yield Heading(locale("explain.others"))
         yield Text(locale("explain.others_says"))
     yield _by_class(lesson, locale)
-    yield from _turned(lesson, locale)
+    yield from _transposed(lesson, locale)
 
 
 def _overview(lesson: Lesson, locale: Locale) -> Iterator[Block]:
@@ -197,10 +197,10 @@ def _overview(lesson: Lesson, locale: Locale) -> Iterator[Block]:
     yield Text(locale.join([locale("explain.others_says"), locale("explain.choose")]))
     yield _by_class(lesson, locale)
     if lesson.matrix:
-        yield from _turned(lesson, locale)
+        yield from _transposed(lesson, locale)
 
 
-def _turned(lesson: Lesson, locale: Locale) -> list[Block]:
+def _transposed(lesson: Lesson, locale: Locale) -> list[Block]:
     says = Text(locale("explain.turned_says"))
     return [Heading(locale("explain.turned")), says, _matrix(lesson, locale, "pred")]
 

@@ -85,7 +85,7 @@ def positive_sentence(counts: Counts, locale: Locale) -> str:
 
 
 def provenance(left_out: Mapping[str, int], notes: Sequence[Note], locale: Locale) -> Iterator[str]:
-    """Rows left out, and what the source had to say."""
+    """Sentences on the rows left out, the columns that were read, and any other notes."""
     yield from (locale(f"left_out.{reason}", rows=rows) for reason, rows in left_out.items())
     yield from column_sentences(notes, locale)
     yield from [locale.note(note) for note in notes if note.code != "column_taken"][:6]

@@ -21,14 +21,9 @@ _MOST_LABELS = 20
 
 
 def about(patterns: Patterns, locale: Locale) -> Text:
-    return Text(
-        locale.join(
-            [
-                locale("multilabel.rows", rows=patterns.rows, size=len(patterns.labels)),
-                *provenance(patterns.meta.left_out, patterns.meta.remarks, locale),
-            ]
-        )
-    )
+    """How many rows and labels there are, and what was left out."""
+    size = locale("multilabel.rows", rows=patterns.rows, size=len(patterns.labels))
+    return Text(locale.join([size, *provenance(patterns.meta.left_out, patterns.meta.remarks, locale)]))
 
 
 def label_blocks(summary: MultilabelSummary, locale: Locale, most: int) -> Iterator[Block]:

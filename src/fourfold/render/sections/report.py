@@ -22,7 +22,7 @@ _AVERAGED = [f"{average}_{name}" for average in AVERAGES for name in TABLE]
 
 
 def is_crowded(summary: Summary, sections: int) -> bool:
-    """Whether many classes and further sections leave each only a few lines of a terminal."""
+    """Whether the printed report has both many classes and further sections, so that each part must be brief."""
     return summary.counts.k > _MOST_LINES and sections > 0
 
 
@@ -34,7 +34,7 @@ def report_document(
     sections: Sequence[Block],
     whole: bool = False,
 ) -> Document:
-    """Unless `whole`, it keeps to a terminal's length by showing only the weakest of many classes."""
+    """The report as text. Of many classes it shows only the weakest, unless `whole` asks for all."""
     counts = summary.counts
     if whole:
         pairs, classes, findings = None, MOST_ON_PAGE, None

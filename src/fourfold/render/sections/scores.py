@@ -19,7 +19,7 @@ _MOST_CLASSES = 12
 
 
 def score_account(counts: Counts, locale: Locale) -> Text:
-    """The rows, without the threshold that only a matrix depends on."""
+    """The account of the rows. It leaves out the threshold, on which no metric of scores depends."""
     return Text(account(counts.with_meta(decision=None), locale))
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ...analysis.estimator import Estimate
 from ...analysis.slices.summary import SliceSummary, WeakSlice
 from ...core.counts import Counts
 from ...core.labels import Label
@@ -31,21 +30,23 @@ def title(summary: SliceSummary, locale: Locale) -> str:
 def slices_document(
     summary: SliceSummary, counts: Counts, locale: Locale, caveats: Sequence[Note], page: bool
 ) -> Document:
-    _, *rest = slice_blocks(summary, locale, page)
     lead = Text(verdict(summary, locale, caveats), "lead")
-    return Document(title(summary, locale), [lead, Text(account(counts, locale)), *rest])
+    return Document(
+        title(summary, locale), [lead, Text(account(counts, locale)), *_blocks(summary, locale, page)]
+    )
 
 
 def section_blocks(summary: SliceSummary, locale: Locale, page: bool, most: int | None = None) -> list[Block]:
-    """As part of a report or a comparison."""
-    return [Heading(title(summary, locale)), *slice_blocks(summary, locale, page, most, tone="")]
+    """The slices as part of a report or a comparison."""
+    return [
+        Heading(title(summary, locale)),
+        Text(verdict(summary, locale)),
+        *_blocks(summary, locale, page, most),
+    ]
 
 
-def slice_blocks(
-    summary: SliceSummary, locale: Locale, page: bool, most: int | None = None, tone: str = "lead"
-) -> Iterator[Block]:
-    """The verdict, the `most` worst slices, and how they were found. A `page` also has each one's matrix."""
-    yield Text(verdict(summary, locale), tone)
+def _blocks(summary: SliceSummary, locale: Locale, page: bool, most: int | None = None) -> Iterator[Block]:
+    """The `most` worst slices, and how they were found. A `page` also has each one's matrix."""
     shown = summary.slices[:most]
     if shown:
         whole = table(summary, shown, locale)
@@ -55,14 +56,8 @@ def slice_blocks(
         if weak.harder_class is not None:
             marked.setdefault(weak.harder_class, []).append(str(at))
     for label, numbers in marked.items():
-        yield Text(
-            locale(
-                f"{_variant(summary)}.harder",
-                numbers=locale.series(numbers),
-                slices=len(numbers),
-                label=label,
-            )
-        )
+        facts = {"numbers": locale.series(numbers), "slices": len(numbers), "label": label}
+        yield Text(locale(f"{_variant(summary)}.harder", **facts))
     yield Text(_small_print(summary, locale), "quiet")
     for at, weak in enumerate(shown if page else (), 1):
         yield Heading(f"{at}. {rule_text(weak.conditions, locale)}")
@@ -114,9 +109,6 @@ def record(summary: SliceSummary, locale: Locale, caveats: Sequence[Note] = ()) 
 
 
 def table(summary: SliceSummary, shown: Sequence[WeakSlice], locale: Locale) -> Table:
-    def cell(estimate: Estimate) -> Cell:
-        return estimate_cell(estimate, locale, change=bool(summary.models))
-
     variant = _variant(summary)
     rows: list[Row] = [
         [
@@ -127,8 +119,7 @@ def table(summary: SliceSummary, shown: Sequence[WeakSlice], locale: Locale) -> 
             ),
             count_cell(weak.rows),
             share_cell(weak.error_share),
-            cell(weak.inside),
-            cell(weak.outside),
+            *(estimate_cell(x, locale, change=bool(summary.models)) for x in (weak.inside, weak.outside)),
             p_cell(weak.p_value),
         ]
         for at, weak in enumerate(shown, 1)

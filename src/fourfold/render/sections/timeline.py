@@ -158,10 +158,10 @@ def period_blocks(trend: Trend, locale: Locale, most: int = 0) -> Iterator[Block
     small = [locale("timeline.intervals", level=trend.level)]
     if len(lines) < len(table.periods):
         small.append(locale("timeline.latest_only", shown=len(lines), count=len(table.periods)))
-    yield Text(locale.join([*small, *_left_aside(trend, locale)]), "quiet")
+    yield Text(locale.join([*small, *_period_notes(trend, locale)]), "quiet")
 
 
-def _left_aside(trend: Trend, locale: Locale) -> Iterator[str]:
+def _period_notes(trend: Trend, locale: Locale) -> Iterator[str]:
     table = trend.table
     if table.zone:
         yield locale("timeline.zone", zone=table.zone)

@@ -103,3 +103,17 @@ def test_a_thresholds_page_gives_the_same_counts_without_a_rows_score():
     best = curves.best("f1")
     shown = float(re.search(r"score &gt;= ([\d.]+)", best.to_html())[1])
     assert shown != best.threshold and curves.at(shown).cells == best.matrix.cells
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_curves_without_a_slider_are_exact_and_single_out_no_row(weighted):
+    random = np.random.default_rng(0)
+    truth, weight = random.integers(14, size=1400), 1 + weighted * random.random(1400)
+    score = random.dirichlet(np.ones(14), 1400) + 0.1 * np.eye(14)[truth]
+    for index, own in of(ff.evaluate(truth, score=score, weight=weight)).classes.items():
+        (roc,) = own.curves[0].curves.values()
+        flagged, positive = score[:, index] >= roc.thresholds[:, None], truth == index
+        assert own.slider is None and np.diff(flagged.sum(1)).min() >= FEWEST_ROWS
+        assert np.allclose(roc.y, flagged @ (positive * weight) / weight[positive].sum())
+        area = roc_auc_score(positive, score[:, index], sample_weight=weight)
+        assert np.diff(roc.x) @ (roc.y[1:] + roc.y[:-1]) / 2 == pytest.approx(area, abs=0.01)
