@@ -11,6 +11,7 @@ from ...core.meta import Note
 from ...metrics.catalogue import find
 from ...render.document import Block, Text
 from ...render.locale import Locale
+from ...render.records import estimate_records
 from .base import Section, Settings
 
 if TYPE_CHECKING:
@@ -54,8 +55,6 @@ class EstimateSection(Section):
         return [Note("labelled_unevenly", facts | {"rows": self.estimator.rows})]
 
     def figures(self, locale: Locale) -> dict[str, Any]:
-        from ...render.records import estimate_records
-
         metrics = estimate_records({name: x.estimate for name, x in self.corrected.items()})
         return {
             "estimate": {

@@ -28,23 +28,14 @@ def multilabel_page(
         **metrics["exact_match"]._asdict(),
         **rates,
     )
-    figures = {
-        locale.metric(name): (metrics[name], locale(f"page.{name}_says"))
-        for name in ("exact_match", "hamming_loss", "micro_f1", "macro_f1")
-    }
     quoted = [locale.quoted(label) for label in labels]
-    states = States(
-        each_label,
-        0,
-        locale,
-        label=quoted,
-        rest=[locale("word.without", name=name) for name in quoted],
-    )
+    others = [locale("word.without", name=name) for name in quoted]
+    states = States(each_label, 0, locale, label=quoted, rest=others)
     four, *rest = label_blocks(summary, locale, 2000)
     blocks: list[Block] = [
         switch(locale("page.explained_label"), dict(enumerate(map(locale.name, labels))), 0),
         Text(verdict, "lead"),
-        tiles(figures, locale),
+        tiles(metrics, ("exact_match", "hamming_loss", "micro_f1", "macro_f1"), locale),
         about(summary.patterns, locale)._replace(tone="quiet"),
     ]
     blocks += [*findings_section(summary.findings, False, locale), Heading(locale("page.labels")), *rest]

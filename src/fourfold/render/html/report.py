@@ -105,15 +105,21 @@ def _tables(summary: Summary, locale: Locale) -> Iterator[Block]:
     yield Text(parts.small_print(summary, locale), "quiet")
 
 
-def tiles(figures: Mapping[str, tuple[Estimate, str]], locale: Locale) -> Widget:
-    """The headline figures: for each title, its estimate and what it is a share of."""
+def tiles(metrics: Mapping[str, Estimate], names: Sequence[str], locale: Locale, **facts: object) -> Widget:
+    """The named metrics as headline figures, each with what it is a share of. `facts` go into those words."""
 
-    def tile(title: str, estimate: Estimate, says: str) -> dict[str, str]:
-        value, low, high = map(percent, estimate)
+    def tile(name: str) -> dict[str, str]:
+        title = locale(f"page.{name}_title") if locale.has(f"page.{name}_title") else locale.metric(name)
+        value, low, high = map(percent, metrics[name])
         span = locale("word.span", low=low, high=high) if low != high else ""
-        return {"title": capital(title), "value": value, "says": says, "span": span}
+        return {
+            "title": capital(title),
+            "value": value,
+            "says": locale(f"page.{name}_says", **facts),
+            "span": span,
+        }
 
-    return Widget("tiles", {"tiles": [tile(title, *figure) for title, figure in figures.items()]})
+    return Widget("tiles", {"tiles": list(map(tile, names))})
 
 
 def _tiles(summary: Summary, diagnostic: bool, locale: Locale) -> Widget:
@@ -132,15 +138,7 @@ def _tiles(summary: Summary, diagnostic: bool, locale: Locale) -> Widget:
         names = ("accuracy", "no_information_rate", "balanced_accuracy", "macro_f1")
     else:
         names = ("accuracy", "no_information_rate", "precision", "recall")
-    facts = {"label": label, "other": counts.labels[summary.majority]}
-    figures = {
-        locale(f"page.{name}_title") if locale.has(f"page.{name}_title") else locale.metric(name): (
-            summary.metrics[name],
-            locale(f"page.{name}_says", **facts),
-        )
-        for name in names
-    }
-    return tiles(figures, locale)
+    return tiles(summary.metrics, names, locale, label=label, other=counts.labels[summary.majority])
 
 
 def _worked(matrix: PageMatrix, start: int, locale: Locale) -> Iterator[Block]:

@@ -10,7 +10,7 @@ from ...analysis.compare.comparison import Difference, MetricComparison
 from ..document import Block, Cell, Document, Heading, Row, Table, Text
 from ..locale import Locale, capital
 from .changes import change_blocks, class_table, shown_rows
-from .matrix import count_cell, estimate_cell, p_cell, positive_sentence, provenance
+from .matrix import count_cell, estimate_cell, estimate_row, p_cell, positive_sentence, provenance
 
 if TYPE_CHECKING:
     from ...read.second_pass.changes import ChangedRows
@@ -152,24 +152,21 @@ def _every_pair(comparison: MetricComparison, locale: Locale) -> Iterator[Block]
 
 def _groups(comparison: MetricComparison, locale: Locale, brief: bool) -> Iterator[Block]:
     """Each model's value in each group. Of two models also their difference, from the worst for the second."""
-    if not (groups := list(comparison.groups.items())):
+    if not (groups := comparison.groups):
         return
     shown, two = comparison.shown, len(comparison.shown) == 2
-    if two:
-        groups = [(name, comparison.groups[name]) for name in comparison.groups_worst_first]
+    order = comparison.groups_worst_first if two else list(groups)
     rows: list[Row] = [
         [
-            locale.group(name),
-            count_cell(own.models.counts.rows),
-            *(estimate_cell(own.estimate(model), locale) for model in shown),
-            *(_difference_cells(own.difference(*shown), locale)[:1] if two else ()),
+            *estimate_row(
+                locale.group(name), groups[name].models.counts.rows, map(groups[name].estimate, shown), locale
+            ),
+            *([estimate_cell(groups[name].difference(*shown).change, locale, change=True)] if two else ()),
         ]
-        for name, own in groups[: _MOST_GROUPS if brief else None]
+        for name in order[: _MOST_GROUPS if brief else None]
     ]
-    by, names = (
-        " / ".join(comparison.models.group_columns),
-        [comparison.models.names[model] for model in shown],
-    )
+    by = " / ".join(comparison.models.group_columns)
+    names = [comparison.models.names[model] for model in shown]
     yield Heading(locale("title.groups", by=by))
     yield Table([by, locale("word.rows"), *names, *[locale("compare.difference")] * two], rows, sortable=True)
     if len(rows) < len(groups):

@@ -13,7 +13,15 @@ from ...analysis.matrix.confusions import MOST_PRINTED
 from ...metrics import formula
 from ..document import Block, Cell, Document, Heading, Row, Step, Table, Text, Working
 from ..locale import Locale, amount, number
-from .matrix import count_cell, estimate_cell, matrix_table, number_cell, positive_sentence, provenance
+from .matrix import (
+    count_cell,
+    estimate_cell,
+    estimate_row,
+    matrix_table,
+    number_cell,
+    positive_sentence,
+    provenance,
+)
 
 _MOST_CELLS = 16
 
@@ -150,12 +158,8 @@ def _groups(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
         return
     parts, by = summary.estimator.groups, _by(summary.estimator)
     names = list(next(iter(summary.groups.values())))
-    rows: list[Row] = [
-        [
-            locale.group(group),
-            count_cell(parts[group].counts.rows),
-            *(estimate_cell(metrics[name], locale) for name in names),
-        ]
+    rows = [
+        estimate_row(locale.group(group), parts[group].counts.rows, metrics.values(), locale)
         for group, metrics in summary.groups.items()
     ]
     yield Heading(locale("title.groups", by=by))

@@ -160,19 +160,8 @@ def _lesson(lesson: Lesson, locale: Locale) -> Iterator[Block]:
     if counts.k != 2:
         yield Text(locale("explain.against_rest", **facts))
     yield _matrix(lesson, locale, "truth")
-    yield Points(
-        [
-            locale(
-                "explain.cell",
-                name=name,
-                title=locale(f"word.{name}"),
-                count=facts[name],
-                says=locale(f"explain.{name}", **facts),
-            )
-            for name in lesson.rates.cell_names
-            if name != "UN" or last.derivation.cells[name]
-        ]
-    )
+    names = [name for name in lesson.rates.cell_names if name != "UN" or last.derivation.cells[name]]
+    yield Points([_cell_sentence(name, facts, locale) for name in names])
     yield from _unanswered(last, locale)
     yield Heading(locale("explain.metrics"))
     for metric in lesson.metrics:
@@ -185,6 +174,11 @@ def _lesson(lesson: Lesson, locale: Locale) -> Iterator[Block]:
         yield Text(locale("explain.others_says"))
     yield _by_class(lesson, locale)
     yield from _transposed(lesson, locale)
+
+
+def _cell_sentence(name: str, facts: Mapping[str, Any], locale: Locale) -> str:
+    title, says = locale(f"word.{name}"), locale(f"explain.{name}", **facts)
+    return locale("explain.cell", name=name, title=title, count=facts[name], says=says)
 
 
 def _overview(lesson: Lesson, locale: Locale) -> Iterator[Block]:

@@ -9,7 +9,7 @@ from ...analysis.matched.error_kinds import ErrorCounts, SizeRecall
 from ...core.meta import Meta
 from ..document import Block, Cell, Heading, Row, Table, Text
 from ..locale import DASH, Locale
-from .matrix import count_cell, estimate_cell
+from .matrix import count_cell, estimate_row
 
 
 def _counted(topic: str, names: Sequence[str], totals: Mapping[str, float], locale: Locale) -> list[str]:
@@ -80,9 +80,9 @@ def _size_name(size: str, meta: Meta, locale: Locale) -> str:
 
 
 def size_blocks(sizes: Mapping[str, SizeRecall], meta: Meta, locale: Locale) -> Iterator[Block]:
-    rows: list[Row] = [
-        [_size_name(size, meta, locale), count_cell(own["support"]), estimate_cell(own["recall"], locale)]
-        for size, own in sizes.items()
+    rows = [
+        estimate_row(_size_name(x, meta, locale), own["support"], [own["recall"]], locale)
+        for x, own in sizes.items()
     ]
     if rows:
         yield Heading(locale("boxes.by_size"))

@@ -41,6 +41,11 @@ def estimate_cell(estimate: Iterable[float], locale: Locale, change: bool = Fals
     )
 
 
+def estimate_row(name: str, size: float | None, estimates: Iterable[Iterable[float]], locale: Locale) -> Row:
+    """The line of a class, label or group: its name, its size if it has one, and its figures."""
+    return [name, "" if size is None else count_cell(size), *(estimate_cell(x, locale) for x in estimates)]
+
+
 def own_cells(classes: Iterable[int]) -> list[tuple[int, int]]:
     """`Table.cells` for rows that are each about one class."""
     return [(index, index) for index in classes]

@@ -13,8 +13,8 @@ from ...core.patterns import Patterns
 from ...metrics.cells import Margins
 from ..document import Block, Document, Row, Table, Text
 from ..locale import Locale
-from .matrix import count_cell, estimate_cell, provenance
-from .report import estimates_table, finding_blocks
+from .matrix import count_cell, estimate_row, provenance
+from .report import average_rows, class_figures, estimates_table, finding_blocks
 from .scores import score_working
 
 _MOST_LABELS = 20
@@ -33,19 +33,9 @@ def label_blocks(summary: MultilabelSummary, locale: Locale, most: int) -> Itera
     four: list[Row] = [
         [names[at], *(count_cell(float(part[at])) for part in margins[: len(cells)])] for at in shown
     ]
-    columns = [np.array(summary.labels[name]).T for name in TABLE]
-    rows: list[Row] = [
-        [
-            names[at],
-            count_cell(float(support[at])),
-            *(estimate_cell(x[at], locale) for x in columns),
-        ]
-        for at in shown
-    ]
-    foot: list[Row] = [
-        [locale(f"word.{x}"), "", *(estimate_cell(summary.metrics[f"{x}_{name}"], locale) for name in TABLE)]
-        for x in AVERAGES
-    ]
+    figures = class_figures(summary.labels, TABLE)
+    rows = [estimate_row(names[at], float(support[at]), figures[at], locale) for at in shown]
+    foot = average_rows(summary.metrics, AVERAGES, locale)
     yield Table([locale("word.label"), *cells], four, sortable=True)
     yield Table(
         [locale("word.label"), locale("word.support"), *map(locale.metric, TABLE)], rows, foot, sortable=True

@@ -9,11 +9,12 @@ import numpy as np
 from ...analysis.estimator import Estimate, Interval
 from ...analysis.matrix.confusions import Outline
 from ...analysis.matrix.summary import TABLE, Summary
+from ...core.mass import Array
 from ...core.meta import Note
 from ...metrics.catalogue import AVERAGES, Query
 from ..document import Block, Cell, Document, Heading, Points, Row, Table, Text
 from ..locale import Locale
-from .matrix import account, count_cell, estimate_cell, outline_blocks, own_cells
+from .matrix import account, estimate_cell, estimate_row, outline_blocks, own_cells
 
 _MOST_LINES = 20
 _WEAKEST = 8
@@ -67,25 +68,14 @@ def verdict(summary: Summary, locale: Locale) -> str:
     if not counts.counts_negatives:
         rates = {name: metrics[f"micro_{name}"].value for name in ("precision", "recall")}
         f1 = metrics["micro_f1"]
-        return locale(
-            "verdict.found",
-            units=locale(f"unit.{counts.meta.unit}"),
-            level=summary.level,
-            **rates,
-            **f1._asdict(),
-        )
+        units = locale(f"unit.{counts.meta.unit}")
+        return locale("verdict.found", units=units, level=summary.level, **rates, **f1._asdict())
     accuracy, baseline = metrics["accuracy"], metrics["no_information_rate"].value
     facts = {"rows": counts.rows, "level": summary.level, **accuracy._asdict()}
     parts = [locale("verdict.accuracy", **facts)]
     if summary.true_classes > 1:
-        parts.append(
-            locale(
-                f"verdict.{skill.against_majority}",
-                baseline=baseline,
-                label=counts.labels[summary.majority],
-                **skill._asdict(),
-            )
-        )
+        majority = {"baseline": baseline, "label": counts.labels[summary.majority]}
+        parts.append(locale(f"verdict.{skill.against_majority}", **majority, **skill._asdict()))
     positive, recalls = counts.positive_index, summary.classes["recall"].value
     if positive is not None and not np.isnan(metrics["precision"].value + metrics["recall"].value):
         shares = {name: metrics[name].value for name in ("precision", "recall")}
@@ -104,33 +94,14 @@ def class_blocks(summary: Summary, locale: Locale, most: int = MOST_ON_PAGE) -> 
         shown = summary.weakest[:most]
         if counts.positive_index is not None and counts.positive_index not in shown:
             shown.insert(0, counts.positive_index)
-    names = [
-        *TABLE,
-        *(name for name in summary.asked if name in summary.classes and name not in summary.metrics),
-    ]
-    names = list(dict.fromkeys(names))
-    columns = [np.array(summary.classes[name]).T for name in names]
-    rows: list[Row] = [
-        [
-            locale.class_name(counts, at),
-            count_cell(summary.support[at].item()),
-            *(estimate_cell(x[at], locale) for x in columns),
-        ]
-        for at in shown
-    ]
-    foot: list[Row] = [
-        [
-            locale(f"word.{average}"),
-            "",
-            *(
-                estimate_cell(summary.metrics[f"{average}_{name}"], locale) if name in TABLE else ""
-                for name in names
-            ),
-        ]
-        for average in AVERAGES
-        # Micro averages only repeat accuracy, unless answers are missing or of a class that is never true.
-        if average != "micro" or counts.k > 2 or counts.unanswered or counts.background_index is not None
-    ]
+    asked = [name for name in summary.asked if name in summary.classes and name not in summary.metrics]
+    names = list(dict.fromkeys([*TABLE, *asked]))
+    figures, support = class_figures(summary.classes, names), summary.support.tolist()
+    rows = [estimate_row(locale.class_name(counts, at), support[at], figures[at], locale) for at in shown]
+    # Micro averages only repeat accuracy, unless answers are missing or of a class that is never true.
+    with_micro = counts.k > 2 or counts.unanswered or counts.background_index is not None
+    averages = average_rows(summary.metrics, [x for x in AVERAGES if with_micro or x != "micro"], locale)
+    foot = [[*row, *[""] * (len(names) - len(TABLE))] for row in averages]
     header = [
         locale("word.class"),
         locale("word.support"),
@@ -139,6 +110,19 @@ def class_blocks(summary: Summary, locale: Locale, most: int = MOST_ON_PAGE) -> 
     yield Table(header, rows, foot, sortable=True, cells=own_cells(shown))
     if len(shown) < len(every):
         yield Text(locale("report.weakest_only", shown=most, classes=counts.k), "quiet")
+
+
+def class_figures(by_class: Mapping[str, Estimate], names: Sequence[str]) -> Array:
+    """For each class, the (value, low, high) of each named metric."""
+    return np.array([by_class[name] for name in names]).transpose(2, 0, 1)
+
+
+def average_rows(metrics: Mapping[str, Estimate], averages: Sequence[str], locale: Locale) -> list[Row]:
+    """The foot of a table of classes or labels."""
+    return [
+        estimate_row(locale(f"word.{x}"), None, (metrics[f"{x}_{name}"] for name in TABLE), locale)
+        for x in averages
+    ]
 
 
 def overall_table(summary: Summary, locale: Locale) -> Table:
