@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from ..analysis.estimator import Estimate
 from ..analysis.explain.score_workings import score_workings
 from ..analysis.intervals import Estimator
-from ..analysis.matrix.confusions import MOST_ON_PAPER, outline
 from ..analysis.matrix.prevalence import reweight
 from ..analysis.matrix.summary import Summary, summarise
 from ..analysis.score_intervals import ScoreEstimator
@@ -21,21 +20,22 @@ from ..metrics.catalogue import find
 from ..metrics.compute import check_applies, class_index
 from ..read.options import as_list
 from ..render import records
-from ..render.document import Block, Document, Text
+from ..render.document import Document
 from ..render.locale import Locale
-from ..render.sections.report import diagnostic_document, is_crowded, report_document, verdict
 from ..render.sections.scores import with_scores
 from ..storage.counts import counts_record
 from ..storage.header import header
+from ..storage.json_text import Record
 from .explanation import Explanation
 from .figure_tables import FigureTables
 from .finding import Finding, worded
 from .matched.figures import MatchedFigures
 from .matrix_methods import MatrixMethods
+from .report_text import paper_report, printed_report, report_verdict
 from .result import language
 from .sections import SECTIONS
 from .sections.base import PlotRequest, Section, Settings, with_sections
-from .sections.diagnostic import DiagnosticSection, positive_first
+from .sections.diagnostic import DiagnosticSection, is_diagnostic, positive_first
 from .sections.groups import GroupsSection
 from .sections.scores import ScoresSection, curves_of
 from .sections.slices import SlicesSection
@@ -133,9 +133,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     @property
     def verdict(self) -> str:
         """The result in a few plain sentences, starting with any that must be read before the rest."""
-        locale = self.locale()
-        first = [x.text for x in self._lead(locale) if isinstance(x, Text) and x.tone == "lead"]
-        return locale.join([*first, verdict(self._summary, locale)])
+        return report_verdict(self._summary, self.sections, self.locale())
 
     @property
     def groups(self) -> dict[Any, Report]:
@@ -238,12 +236,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         if (counts := self.counts.bounded()) is not self.counts:
             return replace(self, whole=self.whole.with_counts(counts)).to_dict(lang)
         locale, (asked, level, method) = self.locale(lang), self.settings
-        settings: dict[str, Any] = {
-            "level": level,
-            "method": method,
-            "lang": locale.lang,
-            "asked": list(asked),
-        }
+        settings: Record = {"level": level, "method": method, "lang": locale.lang, "asked": list(asked)}
         if counts.scores:
             settings["default_threshold"] = bool(counts.meta.decision and counts.meta.decision.default)
         return header("report") | counts_record(counts, settings | self.figures(locale))
@@ -266,25 +259,14 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         query = self._summary.queries.get(metric)
         return locale.name(self.positive) if query and query.per_class and query.label is None else ""
 
-    def _lead(self, locale: Locale) -> list[Block]:
-        return [block for section in self.sections for block in section.lead(locale)]
-
     def document(self, locale: Locale) -> Document:
         if not self.counts.rows:  # a batch with nothing in it, which still adds up
             return self.whole.document(locale)
-        if self._is_diagnostic:
-            return self.paper(locale)
-        brief = is_crowded(self._summary, len(self.sections))
-        blocks = [block for section in self.sections for block in section.blocks(locale, brief)]
-        return report_document(self._summary, outline(self.counts), locale, self._lead(locale), blocks)
+        return printed_report(self._summary, self.sections, locale)
 
     def paper(self, locale: Locale) -> Document:
-        if not self.counts.rows:
-            return self.whole.document(locale)
-        lay_out = diagnostic_document if self._is_diagnostic else partial(report_document, whole=True)
-        blocks = [block for section in self.sections for block in section.paper_blocks(locale)]
-        return lay_out(
-            self._summary, outline(self.counts, most=MOST_ON_PAPER), locale, self._lead(locale), blocks
+        return (
+            paper_report(self._summary, self.sections, locale) if self.counts.rows else self.document(locale)
         )
 
     def page(self, locale: Locale) -> Document:
@@ -302,13 +284,9 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         }
         return super().options() | {name: value for name, value in given.items() if value}
 
-    @property
-    def _is_diagnostic(self) -> bool:
-        return any(isinstance(section, DiagnosticSection) for section in self.attached)
-
     def as_shown(self) -> Report:
         """In the diagnostic style, the report with those measures and with the positive one of two classes first."""
-        if not self.presentation or self.presentation.style != "diagnostic" or self._is_diagnostic:
+        if not self.presentation or self.presentation.style != "diagnostic" or is_diagnostic(self.attached):
             return self
         counts, samples = positive_first(self.counts, self.samples)
         digits = 1 if self.presentation.digits is None else self.presentation.digits

@@ -13,8 +13,8 @@ from ..core.counts import Counts
 from ..render.document import Document
 from ..render.html.report import ClassView, report_blocks
 from ..render.locale import Locale
-from .sections.base import Section, Settings, with_sections
-from .sections.diagnostic import DiagnosticSection
+from .sections.base import Section, Settings, lead_blocks, with_sections
+from .sections.diagnostic import is_diagnostic
 
 if TYPE_CHECKING:
     from ..read.second_pass.examples import Samples
@@ -33,7 +33,7 @@ def report_page(
     def view(summary: Summary, sections: Sequence[Section]) -> ClassView:
         return ClassView(
             with_sections(summary, sections),
-            [block for section in sections for block in section.lead(locale)],
+            lead_blocks(sections, locale),
             [block for x in sections for block in own_blocks.get(id(x)) or x.page_blocks(locale)],
         )
 
@@ -43,8 +43,7 @@ def report_page(
         views[index] = view(for_positive(summary, other), [x.for_positive(other, settings) for x in sections])
     views[counts.positive_index] = view(summary, sections)
     quotes_data = any(section.quotes_data for section in sections)
-    diagnostic = any(isinstance(section, DiagnosticSection) for section in sections)
-    blocks = report_blocks(page_matrix(counts), views, samples, quotes_data, diagnostic, locale)
+    blocks = report_blocks(page_matrix(counts), views, samples, quotes_data, is_diagnostic(sections), locale)
     return Document(locale("title.report"), blocks)
 
 

@@ -111,6 +111,10 @@ class Section:
         raise NotImplementedError
 
 
+def lead_blocks(sections: Iterable[Section], locale: Locale) -> list[Block]:
+    return [block for section in sections for block in section.lead(locale)]
+
+
 def with_sections(summary: Summary, sections: Sequence[Section]) -> Summary:
     """The matrix's summary with the sections' metrics and findings added."""
     metrics = {name: x for section in sections for name, x in section.metrics.items()}

@@ -48,6 +48,10 @@ class DiagnosticSection(Section):
         return diagnostic_blocks(self._measures, self.settings.level, self.digits, locale)
 
 
+def is_diagnostic(sections: Iterable[Section]) -> bool:
+    return any(isinstance(section, DiagnosticSection) for section in sections)
+
+
 def positive_first(counts: Counts, samples: Samples | None) -> tuple[Counts, Samples | None]:
     """With two classes in the order of a diagnostic study's table. There must be a positive class."""
     if positive_index(counts, 'style="diagnostic"') == 0 or counts.k != 2:
