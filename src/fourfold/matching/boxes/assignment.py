@@ -109,5 +109,9 @@ def _overlaps(truth: Boxes, pred: Boxes, needed: float) -> _Overlaps:
 
 def _best_first(pairs: _Overlaps, scores: Array | None) -> _Overlaps:
     """In pycocotools' order: by falling score, then the earlier detection, falling IoU and the later true box."""
-    by_score = () if scores is None else (-scores[pairs.pred],)
-    return pairs.take(np.lexsort((-pairs.truth, -pairs.iou, pairs.pred, *by_score)))
+    # Pairs come by detection, so a stable sort by score keeps each one's together. Few have more than one.
+    order = np.arange(len(pairs.pred))
+    shared = np.flatnonzero(np.bincount(pairs.pred)[pairs.pred] > 1)
+    several = pairs.take(shared)
+    order[shared] = shared[np.lexsort((-several.truth, -several.iou, several.pred))]
+    return pairs.take(order if scores is None else order[np.argsort(-scores[pairs.pred], kind="stable")])

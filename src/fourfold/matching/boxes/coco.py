@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, compress, count
+from itertools import chain, count
 from typing import Any
 
 import msgspec
@@ -144,9 +144,13 @@ def _columns(
 ) -> tuple[int, Array, Array, Array, Array]:
     """How many boxes there are; and the image, class, score and numbers of those that are kept."""
     # Every id is looked up whatever the score, so that a wrong file is refused at any threshold.
-    image = np.fromiter([images[x.image_id] for x in boxes], np.int64, len(boxes))
-    label = np.fromiter([labels[x.category_id] for x in boxes], np.int64, len(boxes))
-    score = np.fromiter([x.score for x in boxes], float, len(boxes))
-    kept = ~(score < (-math.inf if floor is None else floor))
-    numbers = chain.from_iterable([x.bbox for x in compress(boxes, kept.tobytes())])
-    return len(boxes), image[kept], label[kept], score[kept], np.fromiter(numbers, float, 4 * int(kept.sum()))
+    deque(map(images.__getitem__, {x.image_id: None for x in boxes}), maxlen=0)
+    deque(map(labels.__getitem__, {x.category_id: None for x in boxes}), maxlen=0)
+    kept = boxes if floor is None else [x for x in boxes if not x.score < floor]
+    return (
+        len(boxes),
+        np.fromiter([images[x.image_id] for x in kept], np.int64, len(kept)),
+        np.fromiter([labels[x.category_id] for x in kept], np.int64, len(kept)),
+        np.fromiter([x.score for x in kept], float, len(kept)),
+        np.fromiter(chain.from_iterable([x.bbox for x in kept]), float, 4 * len(kept)),
+    )

@@ -33,7 +33,7 @@ def box_rows(truth: BoxSet, pred: BoxSet, iou: float, background: Label | None) 
         names={label: name for label, name in truth.names.items() if label != background},
         totals={
             "images": len(truth.images),
-            "empty_images": len(truth.images) - len(np.unique(true.image)),
+            "empty_images": len(truth.images) - int(np.count_nonzero(np.bincount(true.image))),
             "crowds": int(true.crowd.sum()),
             "in_crowds": pairs.in_crowds,
             "below_threshold": pred.below,

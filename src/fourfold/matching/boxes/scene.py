@@ -142,7 +142,7 @@ def _class_ids(true: BoxSet, said: BoxSet) -> list[Label]:
     by_name: dict[Label, Label] = {name: label for label, name in true.names.items()}
     by_name = by_name if len(by_name) == len(true.names) else {}
     by_id = {spelling(label): label for label in true.labels}
-    used = set(np.unique(said.boxes.label).tolist())
+    used = set(np.flatnonzero(np.bincount(said.boxes.label)).tolist())
     found = []
     for at, label in enumerate(said.labels):
         name = said.names.get(label)
