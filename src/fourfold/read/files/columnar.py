@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -17,52 +19,48 @@ from .tables import FileTable
 
 class Parquet(FileTable):
     def __init__(self, source: Source) -> None:
-        import pyarrow.parquet as pq
-
         super().__init__(source)
-        with source.guard("Parquet"), self._open() as stream:
-            self.schema = pq.ParquetFile(stream).schema_arrow
+        self.metadata: Any = None
+        with self._open() as file:
+            self.schema, self.metadata = file.schema_arrow, file.metadata
         self.name_columns(self.schema.names)
 
     def plain_columns(self) -> Sequence[Any]:
         return [name for name in self.columns if self.columns.count(name) == 1]
 
-    def _open(self) -> Any:
+    @contextmanager
+    def _open(self, **options: Any) -> Iterator[Any]:
         import pyarrow as pa
+        import pyarrow.parquet as pq
 
-        direct = self.source.path and not (self.source.packing or self.source.member)
-        return pa.OSFile(str(self.source.path)) if direct else self.source.seekable()
+        source = self.source
+        direct = source.path and not (source.packing or source.member)
+        with source.guard("Parquet"), pa.OSFile(str(source.path)) if direct else source.seekable() as stream:
+            yield pq.ParquetFile(stream, metadata=self.metadata, pre_buffer=False, **options)
 
     def cells(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
-        import pyarrow.parquet as pq
-
-        wanted = list(dict.fromkeys(names))
-        with self.source.guard("Parquet"), self._open() as stream:
-            file = pq.ParquetFile(
-                stream,
-                read_dictionary=self._repetitive(pq.ParquetFile(stream).metadata, wanted),
-                buffer_size=1 << 20,
-                pre_buffer=False,
-            )
-            done = 0
-            for batch in file.iter_batches(BLOCK, columns=wanted, use_threads=False):
-                done += batch.num_rows
-                self.tell_rows(done, file.metadata.num_rows)
-                yield [batch.column(name) for name in names]
+        wanted, done = list(dict.fromkeys(names)), 0
+        with self._open(read_dictionary=self._repetitive(wanted), buffer_size=1 << 20) as file:
+            batches = file.iter_batches(BLOCK, columns=wanted, use_threads=False)
+            # The next batch is decoded while this one is counted.
+            with ThreadPoolExecutor(1, "fourfold") as pool:
+                coming = pool.submit(next, batches, None)
+                while (batch := coming.result()) is not None:
+                    coming = pool.submit(next, batches, None)
+                    done += batch.num_rows
+                    self.tell_rows(done, self.metadata.num_rows)
+                    yield [batch.column(name) for name in names]
 
     def peek(self, name: Any) -> Sequence[Any]:
-        import pyarrow.parquet as pq
-
-        with self.source.guard("Parquet"), self._open() as stream:
-            file = pq.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+        with self._open(buffer_size=1 << 16) as file:
             first = next(file.iter_batches(SAMPLE, columns=[name], use_threads=False), None)
             return [] if first is None or first[name].type.num_fields else first[name].to_pylist()
 
-    def _repetitive(self, metadata: Any, names: Sequence[str]) -> list[str]:
+    def _repetitive(self, names: Sequence[str]) -> list[str]:
         """The text columns stored as few values. For ids, a dictionary would grow with every batch."""
-        if not metadata.num_row_groups:
+        if not self.metadata.num_row_groups:
             return []
-        group = metadata.row_group(0)
+        group = self.metadata.row_group(0)
         return [
             column.path_in_schema
             for column in map(group.column, range(group.num_columns))
