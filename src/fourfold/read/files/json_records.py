@@ -18,7 +18,7 @@ from ...core.errors import InputError, quote
 from ..memory.columns import Column, arrow_view
 from ..numbers import column_with_decimal
 from ..table import SAMPLE
-from .blocks import Block, blocks, in_parallel
+from .blocks import Block, blocks, in_parallel, joined
 from .streams import Source, line_ends
 from .tables import FileTable
 
@@ -146,6 +146,9 @@ class Lines(Records):
     """JSON Lines. Arrow parses the blocks whose values have the types that the first records had."""
 
     def columns_read(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
+        return joined(self._pieces(names))
+
+    def _pieces(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         kinds = {name: _arrow_type([record.get(name) for record in self.sample]) for name in names}
         work = partial(_by_arrow, kinds) if all(kinds.values()) else lambda block: None
         for block, table in in_parallel(work, blocks(self.source, quoted=False, told=True)):
@@ -165,18 +168,18 @@ def _by_arrow(kinds: dict[str, Any], block: Block) -> Any:
     import pyarrow as pa
     from pyarrow import json as arrow_json
 
-    if not block.data.startswith(b"{"):
+    if not block.padded.startswith(b"{"):
         return None
     schema = pa.schema([(name, pa.type_for_alias(kind)) for name, kind in kinds.items()])
     try:
         table = arrow_json.read_json(
-            pa.BufferReader(block.data),
-            arrow_json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
+            pa.BufferReader(memoryview(block.padded)[: block.size]),
+            arrow_json.ReadOptions(use_threads=False, block_size=block.size + 1),
             arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
         )
     except pa.ArrowException:
         return None
-    if all(column.null_count for column in table.columns) and b"\nnull" in block.data:
+    if all(column.null_count for column in table.columns) and b"\nnull" in block:
         return None  # Arrow takes a line that holds only `null` for a record
     floats = [chunk for name, kind in kinds.items() if kind == "double" for chunk in table[name].chunks]
     return None if any((np.abs(arrow_view(chunk)) >= 2**53).any() for chunk in floats) else table

@@ -8,6 +8,7 @@ import io
 import os
 import stat
 import sys
+import threading
 import weakref
 from collections.abc import Iterator
 from itertools import islice
@@ -18,7 +19,6 @@ import numpy as np
 
 from ...core import limits
 from ...core.errors import InputError, quote
-from ...core.mass import Array
 from .progress import tell
 
 BLOCK = 1 << 20
@@ -33,6 +33,7 @@ class Spool:
 
         self.origin, self.size, self.ended, self.decoded = origin, 0, False, False
         self.kept = SpooledTemporaryFile(8 * BLOCK)  # noqa: SIM115
+        self.lock = threading.Lock()  # a reader on another thread may be a batch ahead
         weakref.finalize(self, self.kept.close)
 
     def fill(self, until: float) -> None:
@@ -58,14 +59,16 @@ class _Replay(io.RawIOBase):
 
     def seek(self, offset: int, whence: int = 0) -> int:
         if whence == os.SEEK_END:
-            self.spool.fill(float("inf"))
+            with self.spool.lock:
+                self.spool.fill(float("inf"))
         self.at = max(0, offset + (0, self.at, self.spool.size)[whence])
         return self.at
 
     def readinto(self, buffer: Any) -> int:
-        self.spool.fill(self.at + len(buffer))
-        self.spool.kept.seek(self.at)
-        count = self.spool.kept.readinto(buffer)
+        with self.spool.lock:
+            self.spool.fill(self.at + len(buffer))
+            self.spool.kept.seek(self.at)
+            count = self.spool.kept.readinto(buffer)
         self.at += count
         return count
 
@@ -197,21 +200,10 @@ class Source:
         )
 
 
-def line_ends(data: str | bytes) -> int:
-    if isinstance(data, str):
-        return data.count("\n") + (data.count("\r") - data.count("\r\n") if "\r" in data else 0)
-    return int(np.count_nonzero(line_end_mask(data)))  # ten times faster than bytes.count
-
-
-def line_end_mask(data: bytes) -> Array:
-    """Which bytes end a line: a line feed, or a carriage return with none after it."""
-    letters = np.frombuffer(data, np.uint8)
-    ends = letters == 10
-    if b"\r" in data:
-        backs = letters == 13
-        backs[:-1] &= ~ends[1:]
-        ends |= backs
-    return ends
+def line_ends(text: str | bytes) -> int:
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    feeds = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))  # ten times faster than bytes.count
+    return feeds + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
 
 
 def too_large(name: str) -> InputError:

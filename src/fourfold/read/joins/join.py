@@ -159,8 +159,7 @@ class ById(Joined):
     def _match(self, ids: Ids) -> int:
         """Find each row's partners. The result is the number of rows that an outer join adds."""
         ours, *others = codes = ids.codes()
-        for at, own in enumerate(codes):
-            ids.refuse_duplicate(at, own)
+        ids.refuse_duplicate(0, ours)
         size = max(int(own.max(initial=0)) for own in codes) + 1
         self._length = len(ours)
         if self.outer:
@@ -171,6 +170,8 @@ class ById(Joined):
         for at, theirs in enumerate(others, 1):
             rows: Array = np.full(size, -1, np.int32 if len(theirs) < 2**31 else np.int64)
             rows[theirs] = np.arange(len(theirs), dtype=rows.dtype)
+            if np.count_nonzero(rows >= 0) < len(theirs):
+                ids.refuse_duplicate(at, theirs)
             self._partners.append(rows[ours])
             matched = self._partners[-1] >= 0
             if len(theirs) and self._length and not matched[: self._length].any():

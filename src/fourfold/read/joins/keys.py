@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core import labels as rules
 from ...core.mass import Array
-from ..memory.columns import Column, arrow_view, encode
+from ..memory.columns import Column, arrow_bytes, arrow_numbers, arrow_view, encode
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -56,19 +56,11 @@ def _respell(value: object) -> str:
     return "" if label is None else str(rules.from_text(label) if isinstance(label, str) else label)
 
 
-def _buffers(text: pa.Array) -> tuple[Array, Array]:
-    """The offsets of Arrow text, from 0, and its bytes."""
-    _, ends, data = text.buffers()
-    width = 8 if text.type == "large_string" else 4
-    offsets = np.frombuffer(ends, f"i{width}", len(text) + 1, width * text.offset)
-    return offsets - offsets[0], np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
-
-
 def _as_integers(text: pa.Array) -> Keys:
     """The text as integers, if that is how each would be written: '007' stays text."""
     import pyarrow as pa
 
-    offsets, data = _buffers(text)
+    offsets, data = arrow_bytes(text)
     if not len(data) or data.min() < ord("0") or data.max() > ord("9"):
         return text
     zeros = np.flatnonzero(data.take(offsets[:-1], mode="clip") == ord("0"))
@@ -88,22 +80,13 @@ def _narrow(numbers: Array) -> Array:
 def _may_be_respelt(text: pa.Array) -> bool:
     import pyarrow.compute as pc
 
-    offsets, data = _buffers(text)
+    offsets, data = arrow_bytes(text)
     # Most ids are cleared by their bytes alone: printable ASCII, and a letter first or no decimal mark.
     if len(data) and data.min() > ord(",") and data.max() <= ord("~"):
         first = data.take(offsets[:-1], mode="clip").min()
         if first > ord("9") or (first > ord("-") and not (data == ord(".")).any()):
             return False
     return bool(pc.any(pc.match_substring_regex(text, _RESPELT)).as_py())
-
-
-def arrow_numbers(numbers: Array, valid: Array | None = None) -> pa.Array:
-    """A NumPy array as Arrow. Here and in `arrow_text`, `pyarrow.array` would import pandas."""
-    import pyarrow as pa
-
-    bits = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    buffers = [bits, pa.py_buffer(np.ascontiguousarray(numbers))]
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
 
 
 def arrow_text(texts: Iterable[str]) -> pa.Array:
@@ -123,7 +106,7 @@ def first_missing(keys: Keys) -> int | None:
     """The first row that has no id."""
     if isinstance(keys, np.ndarray):
         return None
-    lengths = np.diff(_buffers(keys)[0])
+    lengths = np.diff(arrow_bytes(keys)[0])
     return None if lengths.all() else int(lengths.argmin())
 
 
@@ -170,7 +153,7 @@ def _hashes(ids: pa.Array) -> Array:
     if ids.type not in ("string", "large_string"):
         total = arrow_view(ids).astype(np.uint64) * _MIX
         return (total ^ (total >> 32)) * _MIX
-    offsets, data = _buffers(ids)
+    offsets, data = arrow_bytes(ids)
     lengths = np.diff(offsets)
     padded = np.concatenate([np.zeros(_HASHED_BYTES, np.uint8), data])
     eights = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))  # the 8 bytes from each position
@@ -218,9 +201,12 @@ def _mend_collisions(ids: pa.Array, codes: Array) -> Array:
     clashes = []
     for start in range(0, len(codes), _STEP):
         firsts = codes[start : start + _STEP]
-        if (firsts != np.arange(start, start + len(firsts))).any():
-            differs = pc.not_equal(ids[start : start + _STEP], ids.take(arrow_numbers(firsts)))
-            clashes.append(start + np.flatnonzero(arrow_view(differs.cast("uint8"))))
+        later = np.flatnonzero(firsts != np.arange(start, start + len(firsts), dtype=codes.dtype))
+        own = ids[start : start + _STEP]
+        if len(later) < len(own):
+            own, firsts = own.take(arrow_numbers(later)), firsts.take(later)
+        differs = pc.not_equal(own, ids.take(arrow_numbers(firsts)))
+        clashes.append(start + later[arrow_view(differs.cast("uint8")).view(bool)])
     rows = np.concatenate([np.empty(0, np.int64), *clashes])
     codes[rows] = len(codes) + arrow_view(ids.take(arrow_numbers(rows)).dictionary_encode().indices)
     return codes

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...core.mass import Array
 from .. import tally
-from ..memory.columns import Coded, Column, encode, objects
-from .keys import arrow_numbers, arrow_text
+from ..memory.columns import Coded, Column, arrow_numbers, encode, objects
+from .keys import arrow_text
 
 Lookup = Callable[[Array], Column]
 """From row numbers to those rows of a column. The row -1 is missing."""
@@ -53,12 +53,12 @@ def _by_code(whole: Coded) -> Lookup:
     codes[:-1], codes[-1] = whole.codes, len(values)
     if values.dtype.kind == "f":  # scores keep their precision
         numbers = np.append(values, values.dtype.type("nan"))
-        return lambda rows: numbers[codes[rows]]
+        return lambda rows: numbers.take(codes.take(rows))
 
     def pick(rows: Array) -> Coded:
         if 16 * len(values) < len(rows) or ordered:
-            return Coded(values, codes[rows], ordered)
-        used, inverse = np.unique(codes[rows], return_inverse=True)
+            return Coded(values, codes.take(rows), ordered)
+        used, inverse = np.unique(codes.take(rows), return_inverse=True)
         return Coded(values[used[used < len(values)]], inverse)
 
     return pick

@@ -6,13 +6,18 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import count
+from math import gcd
+from operator import iadd
 from typing import Any
 
 import numpy as np
 
 from ...core.errors import InputError, quote
 from ...core.mass import Array
+
+_FEW_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +33,11 @@ class Coded:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    @property
+    def nbytes(self) -> int:
+        """Roughly the memory that it takes."""
+        return self.codes.nbytes + 64 * len(self.values)
 
     def __getitem__(self, index: Any) -> Coded:
         return replace(self, codes=self.codes[index])
@@ -194,8 +204,8 @@ def encode(column: Column) -> Coded:
             whole = column.astype(np.int64, copy=False)
             if kind != "f" or (whole == column).all():
                 return Coded(np.arange(int(low), int(high) + 1), whole - int(low) if low else whole)
-    if kind in "iuUS" and len(column) > 500 and (coded := _encode_by_hash(column)):
-        return coded
+    if kind in "iuUS" and len(column) > _FEW_ROWS and (coded := encode_by_hash(column)):
+        return replace(coded, values=coded.values.astype(object)) if kind in "US" else coded
     if kind in "iuf":
         return Coded(*np.unique(column, return_inverse=True))
     if kind in "Mm":
@@ -235,37 +245,42 @@ def _hashable(value: Any) -> Any:
     return value
 
 
-def _encode_by_hash(column: Array) -> Coded | None:
-    """Scattered integers and fixed-width text, hashed in place: cheaper than a sort, or a string for each row."""
-    if column.itemsize % 4 and column.dtype.kind != "S":
+def encode_by_hash(column: Array) -> Coded | None:
+    """Scattered integers and fixed-width text, hashed in place: cheaper than a sort, or a string for each row.
+
+    The table is filled from a sample of the rows, and those that it misses are encoded in turn. None if most are.
+    """
+    if len(column) <= _FEW_ROWS:
+        return Coded(*np.unique(column, return_inverse=True))
+    words: Array = np.ascontiguousarray(column).view(f"u{gcd(column.itemsize, 8)}").reshape(len(column), -1)
+    sample = np.arange(0, len(column), min(17, len(column) // 1000 + 1))
+    bits = len(sample).bit_length() + 2
+    slots = _hashes(words, bits)
+    table = np.full(1 << bits, -1)
+    table[slots[sample]] = sample
+    used = np.flatnonzero(table >= 0)
+    examples = table[used]
+    table[used] = np.arange(len(used))
+    values, codes = column[examples], table.take(slots)
+    if not (differs := words[examples].take(codes, axis=0) != words).any():
+        return Coded(values, codes)
+    missed = np.flatnonzero(differs) // words.shape[1]
+    missed = missed[np.diff(missed, prepend=-1) > 0]
+    if 4 * len(missed) > 3 * len(column) or (rest := encode_by_hash(column[missed])) is None:
         return None
-    words: Array = np.ascontiguousarray(column).view(np.uint8 if column.itemsize % 4 else np.uint32)
-    words = words.reshape(len(column), -1)
-    bits = min(18, len(column).bit_length() + 2)
-    for seed in (0x9E3779B1, 0x85EBCA6B):
-        mix = np.cumprod(np.full(words.shape[1], seed, np.uint32), dtype=np.uint32)
-        hashes = (
-            np.einsum("ij,j->i", words, mix, dtype=np.uint32)
-            if len(mix) != 2
-            else words[:, 0] * mix[0] + words[:, 1] * mix[1]
-        )
-        slots = (hashes >> 32 - bits).astype(np.intp)
-        table = np.full(1 << bits, -1, np.int32)
-        table[slots] = np.arange(len(column), dtype=np.int32)
-        used = np.flatnonzero(table >= 0)
-        examples = table[used]
-        table[used] = np.arange(len(used))
-        codes = table.take(slots)
-        crowded = len(used) ** 2 > 1.4 * len(table)  # some labels probably share a slot
-        if crowded and column.dtype.kind in "US":
-            _, examples, codes = np.unique(hashes, return_index=True, return_inverse=True)  # type: ignore[assignment]
-        if np.array_equal(words[examples].take(codes, axis=0), words):
-            return Coded(
-                column[examples].astype(object) if column.dtype.kind in "US" else column[examples], codes
-            )
-        if crowded:
-            break
-    return None
+    codes[missed] = len(values) + rest.codes
+    return Coded(np.append(values, rest.values), codes)
+
+
+def _hashes(words: Array, bits: int) -> Array:
+    """A multiplicative hash of each row, of so many bits."""
+    kind = np.promote_types(words.dtype, np.uint32)
+    mix = np.cumprod(np.full(words.shape[1], 0x9E3779B97F4A7C15 >> 64 - 8 * kind.itemsize, kind), dtype=kind)
+    hashes: Array = (
+        reduce(iadd, map(np.multiply, words.T, mix)) if len(mix) <= 4 else np.einsum("ij,j->i", words, mix)
+    )
+    hashes >>= 8 * kind.itemsize - bits
+    return hashes.view(f"i{kind.itemsize}")
 
 
 def _encode_arrow(column: Any) -> Coded:
@@ -306,3 +321,20 @@ def arrow_view(array: Any) -> Array:
 def arrow_valid(array: Any) -> Array:
     bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
     return bits[array.offset : array.offset + len(array)].view(bool)
+
+
+def arrow_numbers(numbers: Array, valid: Array | None = None) -> Any:
+    """A NumPy array as Arrow. `pyarrow.array` would import pandas."""
+    import pyarrow as pa
+
+    bits = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    buffers = [bits, pa.py_buffer(np.ascontiguousarray(numbers))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), buffers)
+
+
+def arrow_bytes(text: Any) -> tuple[Array, Array]:
+    """The offsets of Arrow text, from 0, and its bytes."""
+    _, ends, data = text.buffers()
+    width = 8 if text.type == "large_string" else 4
+    offsets = np.frombuffer(ends, f"i{width}", len(text) + 1, width * text.offset)
+    return offsets - offsets[0], np.frombuffer(data or b"", np.uint8)[offsets[0] : offsets[-1]]
