@@ -34,6 +34,14 @@ CASES = {
         lambda: rows({(1, 1): 90, (0, 1): 10, (1, 0): 5, (0, 0): 45, (None, 0): 850}),
         lambda: rows({(1, 1): 90, (0, 1): 10, (1, 0): 5, (0, 0): 45, (None, 0): 50, (None, 1): 100}),
     ),
+    "weighted_to_all_rows": (
+        lambda: ff.curves([1, 0, 1, 0, None], [0.9, 0.9, 0.1, 0.1, 0.1], count=[90, 10, 5, 45, 850]),
+        lambda: ff.curves([1, 0, None, None], [0.9, 0.1, 0.9, 0.1], count=[90, 45, 180, 90]),
+    ),
+    "labelled_rows_only": (
+        lambda: ff.curves([1, 0, None], [0.9, 0.9, 0.1], count=[90, 10, 850]),
+        lambda: ff.curves([1, 0, None], [0.9, 0.9, 0.9], count=[90, 10, 850]),
+    ),
     "flipped_labels": (lambda: of([[5, 95], [90, 10]]), lambda: of([[0, 90], [0, 10]])),
     "shifted_labels": (
         lambda: rows({(i, i + 1): 30 for i in range(4)}),

@@ -18,6 +18,9 @@ FEATURES = {"age": rng.integers(20, 80, ROWS)}
 
 MAKERS = {
     "curves": lambda truth: ff.curves(truth, SCORE),
+    "matrix": lambda truth: ff.curves(truth, SCORE).at(0.3),
+    "threshold": lambda truth: ff.curves(truth, SCORE).best(),
+    "multilabel": lambda truth: ff.multilabel(np.c_[truth, truth], np.c_[PRED, PRED]),
     "timeline": lambda truth: ff.timeline(truth, PRED, every=1500, metric="recall"),
     "slices": lambda truth: ff.slices(truth, PRED, FEATURES, metric="recall"),
 }
@@ -46,12 +49,6 @@ def test_scores_predict_for_unlabelled_rows_too(tmp_path, source, score, truth):
     given = ff.evaluate("truth", "pred", data=data)
     assert ("estimate" in scored.to_dict()) == (truth is FLAGGED_FIRST)
     assert ff.estimate(scored).metric("recall") == pytest.approx(ff.estimate(given).metric("recall"))
-
-
-def test_a_gate_settles_nothing_on_the_scores_of_unevenly_labelled_rows():
-    gate = ff.check(ff.curves(FLAGGED_FIRST, SCORE), "roc_auc >= 0.5", "labelled >= 0.1")
-    assert [x["status"] for x in gate.results] == ["inconclusive", "pass"]
-    assert ff.check(ff.curves(AT_RANDOM, SCORE), "roc_auc >= 0.5")
 
 
 def test_a_gate_judges_all_the_rows_of_a_timeline_s_latest_period():

@@ -55,9 +55,8 @@ def summarise_multilabel(patterns: Patterns, level: float) -> MultilabelSummary:
     ]
     metrics = dict(zip(names, estimator.estimates([find_multilabel(name) for name in names]), strict=True))
     labels = {name: estimator.by_label(find(name)) for name in (*TABLE, "npv", "jaccard")}
-    return MultilabelSummary(
-        patterns, level, estimator.margins, metrics, labels, ranked(_findings(patterns, estimator))
-    )
+    findings = ranked([*patterns.meta.sampling, *_findings(patterns, estimator)])
+    return MultilabelSummary(patterns, level, estimator.margins, metrics, labels, findings)
 
 
 def _findings(patterns: Patterns, estimator: MultilabelEstimator) -> Iterator[Note]:

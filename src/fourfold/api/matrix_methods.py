@@ -260,14 +260,9 @@ class MatrixMethods(Result):
 
     def evidence(self, level: float, method: str) -> Evidence:
         """The measurements that `check`, `plan` and `compare` ask for."""
-        from ..analysis.gate.evidence import MatrixEvidence
+        from ..analysis.estimate.evidence import matrix_evidence
 
-        if self.counts.left_out.keys() & {"no_truth", "no_partner"}:
-            from ..analysis.estimate.evidence import all_rows_evidence
-
-            if estimated := all_rows_evidence(self.counts, level, method):
-                return estimated
-        return MatrixEvidence(self.counts, level, method)
+        return matrix_evidence(self.counts, level, method)
 
     def errors(self, top: int = 20, *, lang: str | None = None) -> Errors:
         """The most confused pairs, the worst classes, and clusters of classes that are confused with each other."""

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from itertools import product
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
+from ..analysis.estimate.weighting import weighted_patterns
 from ..analysis.explain.score_workings import ScoreWorking, label_set_workings
 from ..analysis.matrix.groups import GroupSummary, each_group
 from ..analysis.multilabel import MultilabelSummary, summarise_multilabel
@@ -63,10 +64,13 @@ class Multilabel(FigureTables):
         return total(self.parts).matched()
 
     @cached_property
+    def _weighted(self) -> Patterns:
+        return weighted_patterns(self._matched)
+
+    @cached_property
     def counted(self) -> Patterns:
         """The patterns of the rows that count, in no set order."""
-        kept = self._matched.counted()
-        return replace(kept, table=kept.table.drop(kept.table.keys("group")))
+        return self._weighted.counted().ungrouped()
 
     @cached_property
     def patterns(self) -> Patterns:
@@ -92,11 +96,13 @@ class Multilabel(FigureTables):
     @property
     def groups(self) -> dict[Any, Multilabel]:
         """Each group's own result, by its value (a tuple, for several `by=` columns)."""
-        return by_value({name: replace(self, parts=(part,)) for name, part in self._matched.groups().items()})
+        return by_value(
+            {name: replace(self, parts=(part,)) for name, part in self._weighted.groups().items()}
+        )
 
     @cached_property
     def _by_group(self) -> GroupSummary | None:
-        if not (parts := {name: part.counted().distinct() for name, part in self._matched.groups().items()}):
+        if not (parts := {name: part.counted().distinct() for name, part in self._weighted.groups().items()}):
             return None
         queries = [find_multilabel(name) for name in _BY_GROUP]
         estimates = (MultilabelEstimator(part, self.level).estimates(queries) for part in parts.values())
@@ -123,13 +129,14 @@ class Multilabel(FigureTables):
     @property
     def matrices(self) -> dict[Label, ConfusionMatrix]:
         """Each label's own two-class matrix."""
-        return {
-            label: ConfusionMatrix(label_counts(self.patterns, at), lang=self.lang)
-            for at, label in enumerate(self.labels)
-        }
+        return {label: self._matrix(at) for at, label in enumerate(self.labels)}
 
     def __getitem__(self, label: Any) -> ConfusionMatrix:
-        return ConfusionMatrix(label_counts(self.patterns, self._estimator.locate(label)), lang=self.lang)
+        return self._matrix(self._estimator.locate(label))
+
+    def _matrix(self, index: int) -> ConfusionMatrix:
+        counts = label_counts(self.patterns, index).with_meta(unrepresented=self.meta.unrepresented)
+        return ConfusionMatrix(counts, lang=self.lang)
 
     __iter__ = None
 
@@ -169,7 +176,7 @@ class Multilabel(FigureTables):
         """The measurements that `check`, `plan` and `compare` ask for."""
         from ..analysis.gate.evidence import MultilabelEvidence
 
-        return MultilabelEvidence(self._matched, level, method)
+        return MultilabelEvidence(self._weighted, level, method)
 
     def explain(self, label: Any = None, *, lang: str | None = None) -> Explanation:
         """The figures over whole rows, worked out; or one label's four cells and metrics."""

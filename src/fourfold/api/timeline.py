@@ -93,7 +93,7 @@ class Timeline(Result):
 
     @cached_property
     def _reports(self) -> dict[Start, Report]:
-        parts = zip(self._trend.table.periods, self._trend.matrices, strict=True)
+        parts = zip(self._trend.table.periods, self._trend.table.each(), strict=True)
         return {
             period.start: Report(ConfusionMatrix(part, lang=self.lang), self.settings, lang=self.lang)
             for period, part in parts

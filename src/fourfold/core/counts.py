@@ -129,7 +129,7 @@ class Counts:
     def notes(self) -> tuple[Note, ...]:
         """Everything to tell the reader about how the rows were counted."""
         own = () if self.source is None else (*respelt_rows(self.source), *ignored_answers(self.source))
-        return (*own, *self.meta.remarks)
+        return (*self.meta.sampling, *own, *self.meta.remarks)
 
     @property
     def fixed_mix(self) -> bool:

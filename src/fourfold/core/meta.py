@@ -39,6 +39,7 @@ class Meta(NamedTuple):
     match       how spellings are matched; see `spelling`.
     left_out    rows that never reached the table, by reason.
     prevalence  the shares to which classes were reweighted, and which therefore do not vary.
+    unrepresented  where the rows were weighted for uneven labelling: those that no labelled row stands for.
     totals      figures of the source that are not rows and that add up, such as the images read.
     settings    how rows were made, such as the overlap that matched boxes. Only like results add up.
     paths       the files that were read, which saving must not overwrite.
@@ -59,6 +60,7 @@ class Meta(NamedTuple):
     totals: Mapping[str, float] = {}
     settings: Mapping[str, Any] = {}
     paths: frozenset[str] = frozenset()
+    unrepresented: int | None = None
 
     @property
     def remarks(self) -> tuple[Note, ...]:
@@ -72,6 +74,13 @@ class Meta(NamedTuple):
                 Note("prevalence", {"labels": [*self.prevalence], "shares": [*self.prevalence.values()]})
             )
         return tuple(found)
+
+    @property
+    def sampling(self) -> list[Note]:
+        """What to say of rows that were labelled unevenly, as a note or as a finding."""
+        if self.unrepresented is None:
+            return []
+        return [Note("labelled_rows_only" if self.unrepresented else "weighted_to_all_rows", {})]
 
     def arranged(self, present: Iterable[Label]) -> tuple[Label, ...]:
         """The classes of a table that has these labels. The listed ones lead, unless they are merely sorted.
@@ -115,6 +124,7 @@ def merge_meta(parts: Sequence[Meta]) -> Meta:
     distinct = dict.fromkeys(part.labels for part in parts)
     rules.refuse_mixed({f"matrix {at + 1}": labels for at, labels in enumerate(distinct)})
     match = parts[0].match if len({part.match for part in parts}) == 1 else "exact"
+    weighted = [part.unrepresented for part in parts if part.unrepresented is not None]
     ranked = [part.listed for part in parts if part.ordered]
     listed, certain = rules.merge_orders(ranked)
     if not ranked:
@@ -130,6 +140,7 @@ def merge_meta(parts: Sequence[Meta]) -> Meta:
         unit=parts[0].unit,
         match=match,
         left_out=_summed([part.left_out for part in parts]),
+        unrepresented=sum(weighted) if weighted else None,
         totals=_summed([part.totals for part in parts]),
         settings=parts[0].settings,
         decision=parts[0].decision if same_decision(parts) else None,

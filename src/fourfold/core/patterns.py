@@ -27,8 +27,8 @@ _OUTCOME_OF_FLAGS = np.array([0, 0, 1, 2, 3, 0, 1, 2])
 class Patterns:
     """Entry `pattern[i]` of `table` has the outcome `mark[i] % 4` for the label `mark[i] // 4`.
 
-    The table has each pattern's mass, cluster and groups. A pattern with no marks has no label, rightly, or is
-    left out. Adding keeps labels as they were spelt; `matched` gives the patterns to work on.
+    The table has each pattern's mass, cluster and groups. One that has no truth keeps its predictions, as
+    false positives. Adding keeps labels as they were spelt; `matched` gives the patterns to work on.
     """
 
     table: CountTable
@@ -90,6 +90,9 @@ class Patterns:
         parts = {name: rest.take(entries) for name, entries in self.table.entries_by(keys).items()}
         return {name: part for name, part in parts.items() if len(part.table.counted())}
 
+    def ungrouped(self) -> Patterns:
+        return replace(self, table=self.table.drop(self.table.keys("group")))
+
     def counted(self) -> Patterns:
         """Without the rows that are left out, whose number the meta then has."""
         if LEFT_OUT not in self.table.columns:
@@ -112,10 +115,11 @@ class Patterns:
             return self
         labels = tuple(x for x in self.labels if x not in target)
         place = positions(labels)
-        touched = np.unique(self.pattern[np.array([x in target for x in self.labels])[label]])
-        wrong = np.unique(self.pattern[self.mark % 4 != OUTCOMES.index("TP")])
-        exact = 1 - self.mass.amount[wrong].sum() / self.table.counted().mass.amount.sum()
-        note = Note("respelt_tags", {"rows": int(self.mass.rows[touched].sum()), "exact": float(exact)})
+        own = self.counted()
+        touched = np.unique(own.pattern[np.array([x in target for x in self.labels])[own.mark // 4]])
+        wrong = np.unique(own.pattern[own.mark % 4 != OUTCOMES.index("TP")])
+        exact = 1 - own.mass.amount[wrong].sum() / own.mass.amount.sum()
+        note = Note("respelt_tags", {"rows": int(own.mass.rows[touched].sum()), "exact": float(exact)})
         table = self.table.with_meta(labels=labels, notes=(*self.meta.notes, note))
         move = np.array([place[target.get(x, x)] for x in self.labels])
         return Patterns.of_flags(table, self.pattern, move[label], flags)

@@ -17,6 +17,8 @@ from .labels import Label
 from .mass import Array
 from .ranking import Ranking, Side
 
+UNLABELLED_BITS = 10
+"""How finely the scores of rows with no truth are binned."""
 _BITS = (8, 10, 12, 14, 16, 18, 20, 24, 32)
 
 
@@ -41,10 +43,13 @@ def bin_edges(values: Any, bits: int, using: Arithmetic = _NUMPY) -> Any:
     return using.floor((values - origin) / step) * step + origin
 
 
+def binned(values: Array, bits: int) -> Array:
+    """`bin_edges` in the values' own precision."""
+    return bin_edges(values.astype(float), bits).astype(values.dtype)
+
+
 def coarsen(side: Side, bits: int) -> Side:
-    return replace(
-        side, values=bin_edges(side.values.astype(float), bits).astype(side.values.dtype)
-    ).compact()
+    return replace(side, values=binned(side.values, bits)).compact()
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +60,8 @@ class Scores:
     is the position of its own class's column, and three things are kept of whole rows: the `rank` of the true class
     (1 is first), the `squared_error`, and the highest score as `confidence`, split by whether it was right.
     `bits` is set where scores were binned; see `bin_edges`.
+    Of one or two columns, `unlabelled` has the binned scores of the rows with no truth, which show how rows were chosen
+    for labelling.
     """
 
     columns: Mapping[Label, Ranking]
@@ -63,6 +70,7 @@ class Scores:
     confidence: Ranking | None = None
     sums_to_one: bool = True
     bits: int | None = None
+    unlabelled: tuple[Side, ...] = ()
 
     @classmethod
     def join(cls, parts: Sequence[Scores]) -> Scores:
@@ -78,7 +86,8 @@ class Scores:
 
         columns = {label: Ranking.join([part.columns[label] for part in parts]) for label in parts[0].columns}
         rows = joined(Side, "rank"), joined(Side, "squared_error"), joined(Ranking, "confidence")
-        return cls(columns, *rows, all(part.sums_to_one for part in parts), bits)
+        unlabelled = join_unlabelled([part.unlabelled for part in parts])
+        return cls(columns, *rows, all(part.sums_to_one for part in parts), bits, unlabelled)
 
     @property
     def sides(self) -> list[Side]:
@@ -123,6 +132,7 @@ class Scores:
             columns={label: changed(ranking) for label, ranking in self.columns.items()},
             squared_error=self.squared_error and change(self.squared_error),
             confidence=self.confidence and changed(self.confidence),
+            unlabelled=tuple(map(change, self.unlabelled)),
         )
 
     def ungrouped(self) -> Scores:
@@ -151,7 +161,9 @@ class Scores:
                 entries[id(side)] = np.split(ranked, group[ranked].searchsorted(np.arange(1, len(digests))))
             return side.without("group").take(entries[id(side)][at])
 
-        return [self.map_all(partial(part, at=at)) for at in range(len(digests))]
+        known = (side.take(np.isin(side.keys["group"], digests)) for side in self.unlabelled)
+        scores = replace(self, unlabelled=tuple(known))
+        return [scores.map_all(partial(part, at=at)) for at in range(len(digests))]
 
     def map_all(self, change: Callable[[Side], Side]) -> Scores:
         """As `map`, and to the ranks too."""
@@ -173,6 +185,11 @@ class Scores:
 
         scores = self.binned(choices[bisect_left(choices, True, 1, key=too_many) - 1])
         return replace(scores, rank=scores.rank and scores.rank.compact())
+
+
+def join_unlabelled(parts: Sequence[tuple[Side, ...]]) -> tuple[Side, ...]:
+    """The `Scores.unlabelled` of all the parts' rows."""
+    return tuple(Side.join(sides).compact() for sides in zip(*filter(None, parts), strict=True))
 
 
 def _distinct(ascending: Array) -> int:

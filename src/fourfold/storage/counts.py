@@ -29,7 +29,14 @@ from .fields import (
 )
 from .header import meta_record, read_meta
 from .json_text import Record
-from .scores import PACKED_FROM, packed_entries, read_scores, scores_record
+from .scores import (
+    PACKED_FROM,
+    packed_entries,
+    read_scores,
+    scores_record,
+    unlabelled_record,
+    with_unlabelled,
+)
 
 _FORMAT_1_ROLES = ("truth", "pred", "cluster", "group", "left_out")
 
@@ -66,7 +73,7 @@ def counts_record(counts: Counts, figures: Record) -> Record:
             **mass_record(table.mass),
             "left_out": dict(table.meta.left_out),
         }
-    return record | _scores_record(scores, packed)
+    return record | _scores_record(scores, packed) | unlabelled_record(counts.scores)
 
 
 def _is_told_by_cells(table: CountTable) -> bool:
@@ -125,7 +132,7 @@ def read_counts(record: Mapping[str, Any], paths: frozenset[str]) -> Counts:
         saved = zip(record["groups"], groups.values(), digests_of_groups(list(groups)), strict=True)
         parts = [_in_group(read_scores(x["scores"], part, dropped), digest) for x, part, digest in saved]
         scores = Scores.join(parts)
-    return replace(counts, scores=scores)
+    return replace(counts, scores=with_unlabelled(scores, record))
 
 
 def _checked(summed: Counts, whole: Counts, parts: str) -> Counts:

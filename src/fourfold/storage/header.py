@@ -61,7 +61,7 @@ def meta_record(meta: Meta) -> Record:
     return record | ({"format": 2, **later} if later else {})
 
 
-_FORMAT_2 = ("background", "unit", "totals", "settings")
+_FORMAT_2 = ("background", "unit", "totals", "settings", "unrepresented")
 
 
 def read_meta(record: Mapping[str, Any]) -> Meta:

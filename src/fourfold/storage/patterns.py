@@ -25,17 +25,17 @@ from .json_text import Record
 
 
 def patterns_record(patterns: Patterns) -> Record:
-    """Groups need format 2, which also keeps the rows that each left out."""
-    counted, grouped = patterns.counted(), bool(patterns.table.keys("group"))
-    kept = patterns if grouped else counted
+    """Groups and rows that were left out are keys, which need format 2."""
+    counted, keyed = patterns.counted(), bool(patterns.table.keys("group", "left_out"))
+    kept = patterns if keyed else counted
     held = {"pattern": kept.pattern.tolist(), "mark": kept.mark.tolist(), **mass_record(kept.mass)}
     if kept.cluster is not None:
         held["cluster"] = digests_record(kept.cluster)
-    if grouped:
+    if keyed:
         held |= {"keys": key_records(kept.table.drop([CLUSTER])), "left_out": dict(kept.meta.left_out)}
     meta = meta_record(counted.meta._replace(match="exact", listed=counted.labels))
     totals = {"n": counted.mass.amount.sum().item(), "rows": counted.rows}
-    return {**totals, **meta, "patterns": held} | ({"format": 2} if grouped else {})
+    return {**totals, **meta, "patterns": held} | ({"format": 2} if keyed else {})
 
 
 def read_patterns(record: Mapping[str, Any], paths: frozenset[str]) -> Patterns:

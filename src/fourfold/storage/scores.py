@@ -18,7 +18,7 @@ from .packing import pack, unpack
 PACKED_FROM = 500_000
 """The number of entries from which scores are packed, which needs format 2."""
 
-_KEYS = {"cluster": "uint64", "class": "int32"}
+_KEYS = {"cluster": "uint64", "group": "uint64", "class": "int32"}
 _HOLDERS = ("groups", "scores", "columns", "negative", "positive", "rank", "squared_error", "confidence")
 
 
@@ -33,7 +33,7 @@ def _side_record(side: Side, packed: bool) -> Record:
             | {name: pack(x) for name, x in arrays.items() if x is not None}
         )
     lists = {
-        name: digests_record(key) if name == "cluster" else key.tolist() for name, key in side.keys.items()
+        name: key.tolist() if name == "class" else digests_record(key) for name, key in side.keys.items()
     }
     return record | {"values": side.values.tolist(), **mass_record(side.masses), **lists}
 
@@ -57,7 +57,7 @@ def _side(record: Mapping[str, Any], columns: int) -> Side:
     else:
         values = np.array(record["values"], record["dtype"])
         keys = {
-            name: read_digests(record[name]) if name == "cluster" else read_indexes(record[name], columns)
+            name: read_indexes(record[name], columns) if name == "class" else read_digests(record[name])
             for name in _KEYS
             if name in record
         }
@@ -93,6 +93,21 @@ def scores_record(scores: Scores, packed: bool) -> Record:
             "confidence": ranking(scores.confidence),
         }
     return record
+
+
+def unlabelled_record(scores: Scores | None) -> Record:
+    """The scores of the rows with no truth, in one place whatever their groups."""
+    sides = [_side_record(side, packed=False) for side in scores.unlabelled] if scores else []
+    return {"unlabelled_scores": sides} if sides else {}
+
+
+def with_unlabelled(scores: Scores, record: Mapping[str, Any]) -> Scores:
+    sides = tuple(_side(held, 0) for held in record.get("unlabelled_scores", ()))
+    need(
+        len(sides) in (0, len(scores.columns)) and all(("group" in x.keys) == scores.grouped for x in sides),
+        "the scores of the unlabelled rows are incomplete",
+    )
+    return replace(scores, unlabelled=sides)
 
 
 def read_scores(record: Mapping[str, Any], counts: Counts, dropped: int) -> Scores:

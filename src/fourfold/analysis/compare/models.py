@@ -23,6 +23,7 @@ from ...metrics.catalogue import Query, find
 from ...metrics.compute import positive_index
 from ...stats.paired import mcnemar, tango
 from ..compare_scores import paired_scores
+from ..estimate.weighting import weighted_by_score_keys
 from ..estimator import Estimate
 from ..gate.evidence import Evidence, MatrixEvidence, Measured, ScoreEvidence, is_labelled
 from ..paired_intervals import Change, Rows, paired_change
@@ -101,6 +102,7 @@ class SameRows(Models):
                     f"The scores of {quote(key.name)} have empty or infinite values. Fix or drop those rows."
                 )
         table = table.with_meta(positive=table.meta.labels[positive_index(models.counts, "A score")])
+        table = weighted_by_score_keys(table)
         return cls(table if threshold is None else _with_answers(table, threshold))
 
     @property
@@ -252,8 +254,9 @@ class PairedEvidence(Evidence):
         return self.now.measure(name)
 
     def change(self, name: str) -> Measured:
+        """That of a count is known exactly, and none is known of rows that no label stands for."""
         before = self.before.measure(name)
-        if is_labelled(name) or not find(name).metric.estimate:  # known exactly
+        if is_labelled(name) or self.counted.meta.unrepresented or not find(name).metric.estimate:
             change = Estimate(*[self.now.measure(name).estimate.value - before.estimate.value] * 3)
         else:
             change = self.models.change(self.pair, name, self.level, self.method).estimate

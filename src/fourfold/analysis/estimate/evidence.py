@@ -12,16 +12,17 @@ from ...core.keys import GroupName
 from ...core.meta import Note
 from ...metrics.catalogue import find
 from ..estimator import UNDEFINED
-from ..gate.evidence import Evidence, Measured, measure_labelled
+from ..gate.evidence import Evidence, MatrixEvidence, Measured, ScoreEvidence
 from .estimator import PartialEstimator, for_uneven_labels
 
 
 class EstimateEvidence(Evidence):
-    """Estimates for all the rows. A metric of scores has none, so it settles nothing."""
+    """Estimates for all the rows. Those of scores come from the evidence of the `scored` counts, if there are any."""
 
     counted: Counts
 
-    def __init__(self, estimator: PartialEstimator) -> None:
+    def __init__(self, estimator: PartialEstimator, scored: Evidence | None = None) -> None:
+        self.scored = scored
         self.estimator, counts = estimator, estimator.counts
         unlabelled = {"no_truth": estimator.rows - counts.rows} if estimator.rows > counts.rows else {}
         self.counted = counts.with_meta(left_out={**counts.left_out, **unlabelled})
@@ -32,15 +33,14 @@ class EstimateEvidence(Evidence):
                 Note("unseen", {"cells": int(sample.unseen.sum()), "share": sample.unseen_share}),
             ]
 
-    def measure(self, name: str) -> Measured:
-        counts = self.counted
-        if name.lower() in ("labelled", "labeled"):
-            return measure_labelled(counts.rows, self.estimator.rows + counts.left_out.get("no_partner", 0))
-        query = find(name)
+    def of_metric(self, name: str) -> Measured:
+        counts, query = self.counted, find(name)
+        if query.metric.needs_scores and self.scored:
+            return self.scored.measure(name)
         averaged = query.average or query.metric.name == "balanced_accuracy"
         one_class = averaged and np.count_nonzero(counts.class_rows) < 2
         estimate = UNDEFINED if one_class or query.metric.needs_scores else self.estimator.estimate(query)
-        return Measured(estimate, counts.rows, query.metric.range, query.metric.better)
+        return Measured.of(query, estimate, counts.rows)
 
     def groups(self) -> Mapping[GroupName, Evidence]:
         return {name: EstimateEvidence(part) for name, part in self.estimator.groups.items()}
@@ -53,7 +53,7 @@ class EstimateEvidence(Evidence):
             if sizes is not None:
                 sizes = np.bincount([*(counts.positions[x] for x in own), counts.k], sizes)
         table = table.with_meta(positive=counts.positive)
-        return EstimateEvidence(replace(self.estimator, table=table, population=sizes))
+        return EstimateEvidence(replace(self.estimator, table=table, population=sizes), self.scored)
 
     def same_counts(self, other: Evidence) -> bool:
         return isinstance(other, EstimateEvidence) and all(
@@ -62,7 +62,8 @@ class EstimateEvidence(Evidence):
         )
 
 
-def all_rows_evidence(counts: Counts, level: float, method: str) -> Evidence | None:
-    """What to judge in place of the matrix, where its rows are clearly not a random sample of all."""
-    estimator = for_uneven_labels(counts, level, method)
-    return None if estimator is None else EstimateEvidence(estimator)
+def matrix_evidence(counts: Counts, level: float, method: str) -> Evidence:
+    """That of the matrix or, where its rows are clearly not a random sample, of the estimates for all the rows."""
+    if (estimator := for_uneven_labels(counts, level, method)) is None:
+        return MatrixEvidence(counts, level, method)
+    return EstimateEvidence(estimator, ScoreEvidence(counts, level, method) if counts.scores else None)

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.keys import LEFT_OUT, REASONS, TRUTH, Key, KeyColumn
-from ...core.mass import Mass
+from ...core.mass import Array, Mass
 from ...core.meta import Note
 from ...core.table import CountTable
 from ...stats.sampling import equal_rates
+from .sample import number_combinations
 
 JUDGE, VERDICT = Key("judge"), Key("verdict")
 """A judge's labels as they are read, among the classes; and as they are kept, adding no class of their own."""
@@ -33,7 +34,7 @@ def all_rows(table: CountTable, unanswered: bool | None = None) -> CountTable:
         why = table.codes(LEFT_OUT)
         blank = np.any([table.codes(key) == k for key in table.keys("pred")], axis=0)
         unanswered = bool(blank[why == 0].any()) if unanswered is None else unanswered
-        unlabelled = np.array([reason in UNLABELLED for reason in REASONS])[why]
+        unlabelled = lacks_truth(table)
         kept = (why == 0) | (unlabelled & (unanswered | ~blank))
         gone = KeyColumn(REASONS, np.where(unlabelled, REASONS.index("no_prediction"), why))
         left_out = replace(table, columns={LEFT_OUT: gone}).where(~kept).left_out
@@ -58,21 +59,38 @@ def _without_groups_of_labelled(table: CountTable) -> CountTable:
     return table
 
 
+def has_unlabelled(table: CountTable) -> bool:
+    """Whether the table holds rows that are left out only for having no truth."""
+    return LEFT_OUT in table.columns and not UNLABELLED.isdisjoint(table.left_out)
+
+
+def lacks_truth(table: CountTable) -> Array:
+    """Which entries those are."""
+    return np.array([reason in UNLABELLED for reason in REASONS])[table.codes(LEFT_OUT)]
+
+
 def labelled_unevenly(table: CountTable) -> bool:
     """Whether having a truth clearly depends on a row's predictions or group, enough to move the figures."""
-    if LEFT_OUT not in table.columns or UNLABELLED.isdisjoint(table.left_out) or not table.keys("pred"):
+    if not has_unlabelled(table) or not table.keys("pred"):
         return False
     rows = all_rows(table)
-    known = rows.mass.rows * (rows.codes(TRUTH) < len(rows.meta.labels))
+    known = rows.codes(TRUTH) < len(rows.meta.labels)
     # Each set of keys is tested by itself, since many groups would drown a difference between predictions.
-    for keys in {tuple(rows.keys("pred")), tuple(rows.keys("pred", "group"))}:
-        cells = replace(rows, mass=Mass(rows.mass.rows, known)).project(keys).mass
-        off = np.abs(cells.amount / cells.rows * cells.rows.sum() / max(known.sum(), 1) - 1)
-        if off.max() > _MATERIALLY and equal_rates(cells.amount, cells.rows) < _CLEARLY:
-            return True
-    return False
+    keys = {tuple(rows.keys("pred")), tuple(rows.keys("pred", "group"))}
+    return len(rows) > 0 and any(
+        rates_differ(number_combinations([*map(rows.codes, x)]), known, rows.mass) for x in keys
+    )
 
 
-def sampling_findings(table: CountTable) -> list[Note]:
-    """The warning for a result that has no estimate for all the rows, where its own rows are no fair sample."""
-    return [Note("labelled_rows_only", {})] if labelled_unevenly(table) else []
+def rates_differ(cell: Array, known: Array, mass: Mass) -> bool:
+    """Whether the `known` entries are clearly no fair sample of the cells, unless their weights make up for that."""
+    occupied = np.bincount(cell, mass.rows) > 0
+    rows, labelled, weighted = (
+        np.bincount(cell, x)[occupied] for x in (mass.rows, mass.rows * known, mass.amount * known)
+    )
+    if not labelled.any():
+        return False
+    shares = rows / rows.sum()
+    off, off_weighted = (np.abs(x / x.sum() - shares) for x in (labelled, weighted))
+    matters = (off / shares).max() > _MATERIALLY and 4 * off_weighted.sum() > off.sum()
+    return bool(matters and equal_rates(labelled, rows) < _CLEARLY)

@@ -119,6 +119,12 @@ class PartialSample:
                 best = pools
         return best
 
+    @cached_property
+    def weights(self) -> Array:
+        """For each cell, how many rows a labelled one stands for."""
+        labelled = np.bincount(self.strata, self.by_cell(self.mass.amount * self.known))
+        return (np.bincount(self.strata, self.sizes) / np.where(labelled, labelled, 1))[self.strata]
+
     def _unrepresented(self, strata: Array) -> float:
         return float(self.rows[np.bincount(strata, self.labelled)[strata] == 0].sum())
 

@@ -63,9 +63,6 @@ class Stratified:
         self.sample = sample
         strata, mass = sample.strata, sample.mass
         self._labels = np.bincount(strata, sample.labelled)[strata]
-        labelled = np.bincount(strata, sample.by_cell(mass.amount * sample.known))[strata]
-        self.weights: Array = np.bincount(strata, sample.sizes)[strata] / np.where(labelled, labelled, 1)
-        """For each cell, how many rows a labelled one stands for."""
         # One label shows no variance, so the strata that have one vary together (collapsed strata).
         # Those with none matter only by their predictions.
         count = len(strata)
@@ -87,12 +84,12 @@ class Stratified:
             sizes *= sample.sizes.sum() / sizes.sum(-1, keepdims=True)
         else:
             sizes = sum_by(sample.population, self._scaled_in, count)
-        labelled = data[..., sample.known] * self.weights[self._given.cell]
+        labelled = data[..., sample.known] * self.sample.weights[self._given.cell]
         return _Weighted(labelled, sum_by(labelled, self._scaled_in[self._given.cell], count), sizes)
 
     def _expand(self, base: _Weighted, more: Labels = _NONE, amounts: Array = _NONE.cell) -> Table:
         """The table of all the rows, with these `amounts` of `more` labels beside those of `base`."""
-        added = amounts * (self._one_row * self.weights)[more.cell]
+        added = amounts * (self._one_row * self.sample.weights)[more.cell]
         found = base.found + sum_by(added, self._scaled_in[more.cell], base.found.shape[-1])
         cell, truth = self._given.join(more)
         scaled = (base.sizes / np.where(found > 0, found, np.inf))[..., self._scaled_in[cell]]
@@ -129,7 +126,7 @@ class Stratified:
     def _influential(self, figure: Figure, most: int) -> Array:
         """The cells in which one more label weighs most, some for each prediction."""
         sample = self.sample
-        weight = self.weights * self._one_row * self._labels / (self._labels + 1)
+        weight = self.sample.weights * self._one_row * self._labels / (self._labels + 1)
         order = np.lexsort((-sample.sizes, -weight, sample.answers))
         rank = np.arange(len(order)) - np.searchsorted(sample.answers[order], sample.answers[order])
         cells = order[
@@ -220,7 +217,7 @@ class Stratified:
 
     def next_labels(self, figure: Figure, budget: int) -> Array:
         """How many of `budget` more labels each cell should get, to narrow the figure's interval most."""
-        sample, spread = self.sample, np.zeros(len(self.weights))
+        sample, spread = self.sample, np.zeros(len(self.sample.weights))
         unseen = np.flatnonzero(sample.unseen)
         cells = np.append(
             self._influential(figure, _CELLS_ADVISED),

@@ -205,7 +205,7 @@ def cell_counts(estimator: PartialEstimator, focus: Query, budget: int = NEXT_LA
         sample.sizes,
         sample.labelled.astype(np.int64),
         right.astype(np.int64),
-        np.where(sample.unseen, np.nan, stratified.weights),
+        np.where(sample.unseen, np.nan, sample.weights),
         stratified.next_labels(estimator.figure(focus), budget),
     )
     return [CellCount(*row) for row in zip(*(x.tolist() for x in columns), strict=True)]

@@ -20,7 +20,8 @@ from ...metrics.catalogue import Query, find
 from ...metrics.cells import Cells
 from ...metrics.compute import class_index
 from ...metrics.formula import divide
-from ..estimate.rows import labelled_unevenly
+from ..estimate.rows import UNLABELLED
+from ..estimate.weighting import weighted_scores
 from ..estimator import UNDEFINED, Estimate
 from ..intervals import Estimator
 from ..multilabel_intervals import MultilabelEstimator, find_multilabel
@@ -43,9 +44,15 @@ class Measured(NamedTuple):
     trials: tuple[Share, float, float] | None = None
     baseline: float | None = None
 
+    @classmethod
+    def of(
+        cls, query: Query, estimate: Estimate, rows: int, trials: tuple[Share, float, float] | None = None
+    ) -> Measured:
+        return cls(estimate, rows, query.metric.range, query.metric.better, trials)
+
 
 class Evidence:
-    """The measurements of one result at one confidence level. A subclass gives `counted` and `measure`.
+    """The measurements of one result at one confidence level. A subclass gives `counted` and `of_metric`.
 
     Attributes:
         counted: The rows behind the measurements.
@@ -64,8 +71,23 @@ class Evidence:
     advice: Sequence[Note] = ()
 
     def measure(self, name: str) -> Measured:
-        """A metric by any of its names."""
+        """A metric by any of its names, or "labelled": the share of rows that have a truth, which is known exactly."""
+        if is_labelled(name):
+            return Measured(Estimate(*[self.labelled] * 3), self.counted.rows, (0.0, 1.0), "higher")
+        measured = self.of_metric(name)
+        return (
+            measured._replace(estimate=UNDEFINED, trials=None)
+            if self.counted.meta.unrepresented
+            else measured
+        )
+
+    def of_metric(self, name: str) -> Measured:
         raise NotImplementedError
+
+    @property
+    def labelled(self) -> float:
+        rows, left_out = self.counted.rows, self.counted.meta.left_out
+        return rows / max(rows + sum(left_out.get(reason, 0) for reason in UNLABELLED), 1)
 
     def change(self, name: str) -> Measured:
         """The metric less its baseline."""
@@ -112,7 +134,7 @@ class Evidence:
 
 
 class MatrixEvidence(Evidence):
-    """The metrics of a matrix and of any scores, and `labelled`: the share of rows that have a true label."""
+    """The metrics of a matrix and of any scores."""
 
     counted: Counts
 
@@ -130,23 +152,15 @@ class MatrixEvidence(Evidence):
         return Estimator(self.counted, self.level, self.method)
 
     @cached_property
-    def _scores(self) -> ScoreEstimator | None:
-        scores = self.counted.scores
-        return ScoreEstimator(scores, self.counted, self.level, self.method) if scores else None
+    def _scores(self) -> ScoreEvidence:
+        return ScoreEvidence(self.counted, self.level, self.method)
 
-    def measure(self, name: str) -> Measured:
-        counts = self.counted
-        if is_labelled(name):
-            unlabelled = sum(counts.left_out.get(reason, 0) for reason in ("no_truth", "no_partner"))
-            return measure_labelled(counts.rows, counts.rows + unlabelled)
+    def of_metric(self, name: str) -> Measured:
         if measured := self._shares.get(name):
             return measured
-        query = find(name)
-        if query.metric.needs_scores and self._scores:
-            return Measured(
-                self._scores.estimate(query), counts.rows, query.metric.range, query.metric.better
-            )
-        return measure_query(self.estimator, query)
+        if find(name).metric.needs_scores and self.counted.scores:
+            return self._scores.measure(name)
+        return measure_query(self.estimator, find(name))
 
     def _of_each_class(self, name: str) -> list[Measured]:
         query = replace(find(name), label=None)
@@ -175,22 +189,25 @@ class MatrixEvidence(Evidence):
 
 
 class ScoreEvidence(MatrixEvidence):
-    """The metrics of scores for which no threshold was chosen. Rows that were labelled unevenly settle nothing."""
+    """The metrics of scores, for which no threshold was chosen."""
 
     def __init__(self, counts: Counts, level: float, method: str) -> None:
-        super().__init__(counts, level, method)
+        super().__init__(weighted_scores(counts), level, method)
         self.default_metrics = ("roc_auc" if counts.counts_negatives else "average_precision",)
-        self.uneven = labelled_unevenly(counts.table)
-        self.notes = [Note("scores_of_labelled", {})] if self.uneven else []
 
-    def measure(self, name: str) -> Measured:
-        if not is_labelled(name) and not find(name).metric.needs_scores:
+    @cached_property
+    def _of_scores(self) -> ScoreEstimator:
+        if self.counted.scores is None:  # of a group, where the groups were too many
+            raise InputError("There are no scores for these rows.")
+        return ScoreEstimator(self.counted.scores.ungrouped(), self.counted, self.level, self.method)
+
+    def of_metric(self, name: str) -> Measured:
+        if not (query := find(name)).metric.needs_scores:
             raise InputError(
-                f"{find(name).name} depends on the threshold, and these are scores alone. "
+                f"{query.name} depends on the threshold, and these are scores alone. "
                 "Use the matrix .at(threshold), or a metric of scores such as roc_auc."
             )
-        measured = super().measure(name)
-        return measured._replace(estimate=UNDEFINED) if self.uneven and not is_labelled(name) else measured
+        return Measured.of(query, self._of_scores.estimate(query), self.counted.rows)
 
 
 class MultilabelEvidence(Evidence):
@@ -201,20 +218,17 @@ class MultilabelEvidence(Evidence):
 
     def __init__(self, patterns: Patterns, level: float, method: str) -> None:
         self.patterns, self.level, self.method = patterns, level, method
-        kept = patterns.counted()
-        self.counted = replace(kept, table=kept.table.drop(kept.table.keys("group"))).distinct()
+        self.counted = patterns.counted().ungrouped().distinct()
         self.estimator = MultilabelEstimator(self.counted, level, method)
         self._shares = _ClassShares(self.counted.labels, self._of_each_label)
 
-    def measure(self, name: str) -> Measured:
+    def of_metric(self, name: str) -> Measured:
         if measured := self._shares.get(name):
             return measured
         query = find_multilabel(name)
         if one := self.estimator.single(query):
             return measure_query(*one)
-        return Measured(
-            self.estimator.estimate(query), self.counted.rows, query.metric.range, query.metric.better
-        )
+        return Measured.of(query, self.estimator.estimate(query), self.counted.rows)
 
     def _of_each_label(self, name: str) -> list[Measured]:
         """Only plain rows are taken as binomial trials here."""
@@ -263,21 +277,14 @@ class _ClassShares:
 def _measurements(
     share: Share, estimates: Estimate, rows: int, observed: Array, trials: Array
 ) -> list[Measured]:
-    about = rows, share.query.metric.range, share.query.metric.better
     return [
-        Measured(Estimate(value, low, high), *about, (share, own, n) if n > 0 else None)
+        Measured.of(share.query, Estimate(value, low, high), rows, (share, own, n) if n > 0 else None)
         for value, low, high, own, n in np.transpose([*estimates, observed, trials]).tolist()
     ]
 
 
 def is_labelled(name: str) -> bool:
     return isinstance(name, str) and name.lower() in ("labelled", "labeled")
-
-
-def measure_labelled(labelled: int, rows: int) -> Measured:
-    """The share of the rows that have a true label, which is known exactly."""
-    share = labelled / rows
-    return Measured(Estimate(share, share, share), labelled, (0.0, 1.0), "higher")
 
 
 def measure_query(estimator: Estimator, query: Query) -> Measured:
@@ -287,7 +294,7 @@ def measure_query(estimator: Estimator, query: Query) -> Measured:
     if (query.average or query.metric.name == "balanced_accuracy") and len(estimator.cells.classes) < 2:
         estimate = UNDEFINED  # an average over one class says nothing of the others
     trials = estimator.share_of(query, class_index(query, estimator.counts))
-    return Measured(estimate, estimator.counts.rows, query.metric.range, query.metric.better, trials)
+    return Measured.of(query, estimate, estimator.counts.rows, trials)
 
 
 def _cells(counts: Counts) -> dict[tuple[Label | None, ...], float]:

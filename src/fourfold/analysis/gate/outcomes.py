@@ -155,7 +155,7 @@ def run_gate(
 
 
 def _result(outcomes: Sequence[Outcome], evidence: Evidence, settings: GateSettings) -> GateResult:
-    notes, present = list(evidence.notes), evidence.supports()
+    notes, present = [*evidence.counted.meta.sampling, *evidence.notes], evidence.supports()
     if absent := [label for label in evidence.classes() if label not in present]:
         notes.append(Note("no_rows_of", {"labels": absent[:20], "classes": len(absent)}))
     unsettled = any(x.requirement.relative and x.status == "inconclusive" for x in outcomes)

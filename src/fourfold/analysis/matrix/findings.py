@@ -21,6 +21,8 @@ from .swapped_labels import accuracy_after, better_names
 
 RANKED = (
     "labelled_unevenly",
+    "labelled_rows_only",
+    "weighted_to_all_rows",
     "misplaced_boxes",
     "void_class",
     "inverted_scores",
@@ -68,6 +70,7 @@ def findings(estimator: Estimator, skill: Skill) -> list[Note]:
         found += _skill(counts, cells, skill, accuracy)
     return ranked(
         [
+            *counts.meta.sampling,
             *misnamed,
             *found,
             *_weak_classes(estimator, accuracy),

@@ -81,4 +81,6 @@ def _reweight_scores(scores: Scores, counts: Counts, factor: Array) -> Scores:
         label: Ranking(scaled(ranking.negative, set(every) - {at}), scaled(ranking.positive, [at]))
         for at, (label, ranking) in zip(own, scores.columns.items(), strict=True)
     }
-    return replace(replace(scores, columns={}).map_all(lambda side: scaled(side, every)), columns=columns)
+    return replace(
+        replace(scores, columns={}, unlabelled=()).map_all(lambda side: scaled(side, every)), columns=columns
+    )

@@ -116,7 +116,7 @@ def _fraction(query: Query, prevalence: float | None) -> float | None:
 
 def _of_share(query: Query, share: Share, value: float, fraction: float) -> Measured:
     trials = share, share_at(share, value), fraction * _ROWS
-    return Measured(Estimate(value, value, value), _ROWS, query.metric.range, query.metric.better, trials)
+    return Measured.of(query, Estimate(value, value, value), _ROWS, trials)
 
 
 def _of_matrix(query: Query, shares: Margins, level: float, method: str, rows: int) -> Measured:
@@ -133,9 +133,7 @@ def _of_matrix(query: Query, shares: Margins, level: float, method: str, rows: i
 def _normal(query: Query, value: float, variance: float, level: float) -> Measured:
     """`variance` is that of one row."""
     reach = z_value(level) * (variance / _ROWS) ** 0.5
-    return Measured(
-        Estimate(value, value - reach, value + reach), _ROWS, query.metric.range, query.metric.better
-    )
+    return Measured.of(query, Estimate(value, value - reach, value + reach), _ROWS)
 
 
 def _margins(recall: float, fpr: float, prevalence: float) -> Margins:

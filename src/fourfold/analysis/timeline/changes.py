@@ -20,12 +20,12 @@ from ...stats.bootstrap import share_of_draws
 from ...stats.changepoints import Cut, find_cuts, fit_noise, spikes, wobble
 from ...stats.levels import student_factor
 from ...stats.mover import combine
-from ..estimate.rows import sampling_findings
 from ..estimator import UNDEFINED, Estimate
 from ..intervals import Estimator
 from .causes import Cause, Shift, explain_change
 from .periods import PeriodTable, Start, by_period
 from .series import MetricSeries, metric_series, require_rate
+from .weighting import weighted_periods
 
 
 class Change(NamedTuple):
@@ -120,22 +120,23 @@ class Trend:
         return by_period(self.counts)
 
     @cached_property
-    def matrices(self) -> list[Counts]:
-        return self.table.each()
+    def weighted(self) -> PeriodTable:
+        """The table that every figure is worked out from."""
+        return weighted_periods(self.table, self.query)
 
     @cached_property
     def estimates(self) -> list[Estimate]:
         """The metric in each period."""
-        most = share_of_draws(len(self.matrices))
+        most = share_of_draws(len(self.table.periods))
         return [
             Estimator(part, self.level, self.method, most).estimate(self.query) if part.rows else UNDEFINED
-            for part in self.matrices
+            for part in self.weighted.each()
         ]
 
     @cached_property
     def segments(self) -> Segments:
         """It spends half of the allowed risk, since the model of how periods vary is only approximate."""
-        return segment(self.table, self.query, (1 - self.level) / 2)
+        return segment(self.weighted, self.query, (1 - self.level) / 2)
 
     @property
     def judged(self) -> int:
@@ -143,7 +144,7 @@ class Trend:
         return len(self.segments.metric.periods) + len(self.segments.spikes)
 
     def _value(self, periods: Array) -> float:
-        return value(self.query, self.table.counts(periods))
+        return value(self.query, self.weighted.counts(periods))
 
     @cached_property
     def levels(self) -> list[tuple[Array, float]]:
@@ -185,7 +186,7 @@ class Trend:
             self.table.periods[segments.metric.periods[at]].start
             for at in (cuts[0].at, cuts[0].earliest, cuts[-1].latest)
         )
-        why = explain_change(self.table, earlier, later, self.query)
+        why = explain_change(self.weighted, earlier, later, self.query)
         return Change(
             start,
             before,
@@ -220,10 +221,10 @@ class Trend:
         halves = slice(0, size // 2), slice(size // 2, size)
         return 1.25 * max(self.segments.difference(*halves, 1 - (1 - self.level) / 2 / size**0.5))
 
-    @cached_property
+    @property
     def caveats(self) -> list[Note]:
-        """What limits every figure. Where labels are late, the periods that still await them are not judged anyway."""
-        return sampling_findings(self.table.all_within(self.table.complete))
+        """What holds for every figure."""
+        return self.weighted.table.meta.sampling
 
     @property
     def findings(self) -> list[Note]:

@@ -22,6 +22,7 @@ from ..gate.requirements import Requirement, Status
 from .changes import Segments, segment
 from .periods import PeriodTable
 from .series import require_rate
+from .weighting import weighted_periods
 
 WINDOWS = (1, 2, 4, 8)
 _RUNS_A_YEAR = {"hour": 8760, "day": 365, "week": 52, "month": 12, "quarter": 4, "year": 1}
@@ -61,17 +62,18 @@ class TimelineEvidence(Evidence):
         self.runs = _RUNS_A_YEAR.get(str(periods.every), _RUNS_OF_ROWS)
         self.compared: dict[str, Comparison] = {}
 
-    def measure(self, name: str) -> Measured:
-        if name.lower() in ("labelled", "labeled"):
-            share = self.periods.periods[self.last].with_truth
-            return self.latest.measure(name)._replace(estimate=Estimate(share, share, share))
+    def of_metric(self, name: str) -> Measured:
         return self.latest.measure(name)
+
+    @property
+    def labelled(self) -> float:
+        return self.periods.periods[self.last].with_truth
 
     def change(self, name: str) -> Measured:
         """The comparison whose bound is least in the metric's favour."""
         query = find(name)
         require_rate(query, self.counted)
-        measured = Measured(UNDEFINED, self.counted.rows, query.metric.range, query.metric.better)
+        measured = Measured.of(query, UNDEFINED, self.counted.rows)
         if not (found := [x for x in self._comparisons(query) if not np.isnan(x.change.value)]):
             return measured
         fall, rise = min(found, key=lambda x: x.change.high), max(found, key=lambda x: x.change.low)
@@ -83,26 +85,18 @@ class TimelineEvidence(Evidence):
 
     def _comparisons(self, query: Query) -> Iterator[Comparison]:
         """The last few periods, and all those since the last change, each against what came before."""
-        segments = segment(self.periods, query, _SEARCH_ALPHA)
+        periods = weighted_periods(self.periods, query)
+        segments = segment(periods, query, _SEARCH_ALPHA)
         *_, start, since, size = [0, *segments.edges]
-        if size < 2 or segments.metric.periods[-1] != self.last:
+        if size < 2 or segments.metric.periods[-1] != self.last or periods.table.meta.unrepresented:
             return
         risk = (1 - self.level) / self.runs / (len(WINDOWS) + 1)
         # A window that reaches back past the last change would hold a fall that has since been mended.
         for length in (x for x in WINDOWS if x <= min(size - since, size // 2)):
-            yield self._compare(query, segments, slice(0, size - length), risk)
+            yield _compare(periods, query, segments, slice(0, size - length), risk)
         for first in {0, start} if since else ():
             # The date was searched for, among about as many independent ones as the logarithm of their number.
-            yield self._compare(query, segments, slice(first, since), risk / np.log2(2 * size))
-
-    def _compare(self, query: Query, segments: Segments, baseline: slice, risk: float) -> Comparison:
-        """The periods of `baseline` against all those after it."""
-        sides = baseline, slice(baseline.stop, len(segments.metric.periods))
-        earlier, latest = (segments.metric.periods[side] for side in sides)
-        before, after = (value(query, self.periods.counts(own)) for own in (earlier, latest))
-        below, above = segments.difference(*sides, 1 - risk)
-        change = after - before
-        return Comparison(Estimate(change, change - below, change + above), before, earlier, latest)
+            yield _compare(periods, query, segments, slice(first, since), risk / np.log2(2 * size))
 
     def status(self, requirement: Requirement, estimate: Estimate) -> Status:
         status = super().status(requirement, estimate)
@@ -120,7 +114,7 @@ class TimelineEvidence(Evidence):
         every, periods = self.periods.every, self.periods.periods
         notes = [Note("latest_period", {"start": periods[self.last].opening})]
         if self.uneven:
-            notes.append(Note("changes_of_labelled", {}))
+            notes.append(Note("judged_for_all_rows", {}))
         if waiting := len(periods) - 1 - self.last:
             notes.append(Note("later_periods", {"count": waiting}))
         for name, (_, _, earlier, latest) in list(self.compared.items())[:5]:
@@ -132,3 +126,15 @@ class TimelineEvidence(Evidence):
             return [*notes, Note("no_earlier_periods", {})]
         code = "false_alarms_a_year" if isinstance(every, str) else "false_alarms_in_runs"
         return [*notes, Note(code, {"rate": (1 - self.level) / 2, "runs": self.runs})]
+
+
+def _compare(
+    periods: PeriodTable, query: Query, segments: Segments, baseline: slice, risk: float
+) -> Comparison:
+    """The periods of `baseline` against all those after it."""
+    sides = baseline, slice(baseline.stop, len(segments.metric.periods))
+    earlier, latest = (segments.metric.periods[side] for side in sides)
+    before, after = (value(query, periods.counts(own)) for own in (earlier, latest))
+    below, above = segments.difference(*sides, 1 - risk)
+    change = after - before
+    return Comparison(Estimate(change, change - below, change + above), before, earlier, latest)

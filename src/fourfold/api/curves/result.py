@@ -12,7 +12,7 @@ import numpy as np
 from ...analysis import threshold_choice
 from ...analysis.curves import thresholds
 from ...analysis.curves.summary import Curve, ScoreSummary, curve, curve_set, summarise_scores
-from ...analysis.estimate.rows import sampling_findings
+from ...analysis.estimate.weighting import weighted_scores
 from ...analysis.explain.score_workings import score_workings
 from ...analysis.gate.requirements import parse
 from ...analysis.matrix.groups import GroupSummary, each_group
@@ -53,7 +53,8 @@ class Curves(Result):
     """The exact counts at every threshold. `curves` makes one; they add up like matrices.
 
     With a score for each class, methods about one curve take that class as `label`. `whole` is the matrix that
-    carries the scores, and `level` is that of the intervals.
+    carries the scores, and `level` is that of the intervals. `for_all_rows` weights rows that were labelled
+    unevenly, so that the figures hold for the unlabelled rows too.
 
     Example:
         >>> import fourfold as ff
@@ -64,6 +65,7 @@ class Curves(Result):
 
     whole: MatrixMethods
     level: float = 0.95
+    for_all_rows: bool = True
 
     @property
     def counts(self) -> Counts:
@@ -74,9 +76,14 @@ class Curves(Result):
         return self.counts.meta
 
     @cached_property
+    def _weighted(self) -> Counts:
+        """The counts that every figure is worked out from."""
+        return weighted_scores(self.counts) if self.for_all_rows else self.counts
+
+    @cached_property
     def _scores(self) -> Scores:
-        assert self.counts.scores is not None
-        return self.counts.scores.ungrouped()
+        assert self._weighted.scores is not None
+        return self._weighted.scores.ungrouped()
 
     @cached_property
     def _estimator(self) -> ScoreEstimator:
@@ -84,20 +91,20 @@ class Curves(Result):
 
     @cached_property
     def _summary(self) -> ScoreSummary:
-        summary = summarise_scores(self.counts, self.level)
-        return summary._replace(findings=[*sampling_findings(self.counts.table), *summary.findings])
+        summary = summarise_scores(self._weighted, self.level)
+        return summary._replace(findings=[*self._weighted.meta.sampling, *summary.findings])
 
     @property
     def groups(self) -> dict[Any, Curves]:
         """Each group's own curves, by its value (a tuple, for several `by=` columns)."""
-        parts = by_value(self.counts.groups)
+        parts = by_value(self._weighted.groups)
         if any(part.scores is None for part in parts.values()):
             raise InputError(Locale()("groups.no_scores"))
         return {name: replace(self, whole=self.whole.with_counts(part)) for name, part in parts.items()}
 
     @cached_property
     def _by_group(self) -> GroupSummary | None:
-        if not (parts := self.counts.groups):
+        if not (parts := self._weighted.groups):
             return None
         queries = [
             query
@@ -114,7 +121,7 @@ class Curves(Result):
 
     def _one(self, label: Any) -> tuple[Ranking, Meta]:
         found = self._estimator.column(label, "A curve")
-        return self._scores.columns[found], thresholds.two_class_meta(self.counts, found)
+        return self._scores.columns[found], thresholds.two_class_meta(self._weighted, found)
 
     def query(self, name: str, label: Any, k: int | None) -> Query:
         """The metric of scores that has this name."""
@@ -219,6 +226,11 @@ class Curves(Result):
             raise InputError("Give one of maximize=, minimize= and costs=.")
         ranking, meta = self._one(label)
 
+        if meta.unrepresented:
+            raise InputError(
+                f"No threshold can be chosen, since the labelled rows say nothing of {meta.unrepresented:,} others. "
+                "Label a random sample of those. To choose one for the labelled rows alone, pass only those."
+            )
         level = self.level if level is None else level
 
         def is_scored_class(value: Any) -> bool:
@@ -290,7 +302,7 @@ class Curves(Result):
         """The measurements that `check`, `plan` and `compare` ask for."""
         from ...analysis.gate.evidence import ScoreEvidence
 
-        return ScoreEvidence(self.counts, level, method)
+        return ScoreEvidence(self._weighted, level, method)
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
         """The saved form, from which `load` rebuilds the curves."""
@@ -320,7 +332,7 @@ class Curves(Result):
         from ...analysis.page.scores import page_scores
         from ...render.html.scores import curves_page
 
-        scores = page_scores(self._summary, self.counts, with_matrix=False)
+        scores = page_scores(self._summary, self._weighted, with_matrix=False)
         return with_groups(curves_page(scores, locale), self._by_group, locale)
 
     def __add__(self, other: object) -> Self:

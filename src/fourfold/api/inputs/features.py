@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping, Sized
 from typing import Any, NamedTuple
 
 from ...analysis.slices.summary import SliceSummary, summarise_slices
+from ...analysis.slices.weighting import weighted_rows
 from ...core.errors import InputError, listing, quote
 from ...metrics.catalogue import Query
 from ...read.features.reading import ROLE, own_name, read_features
@@ -65,7 +66,8 @@ class Features(NamedTuple):
         self, source: CountedRows, query: Query, level: float, depth: int = DEPTH, top: int = TOP
     ) -> SliceSummary:
         names = None if self.columns is None else dict(zip(self.roles, self.columns, strict=True))
-        return summarise_slices(read_features(source, names), query, depth, level, top, strict=names is None)
+        read = weighted_rows(read_features(source, names), source.table)
+        return summarise_slices(read, query, depth, level, top, strict=names is None)
 
 
 def in_memory(features: Any, name: Hashable) -> Frame | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ...analysis.estimate.rows import sampling_findings
+from ...analysis.estimate.weighting import weighted_by_predictions
 from ...analysis.estimator import Estimate
 from ...analysis.slices.summary import SliceSummary, WeakSlice
 from ...core.labels import Label
@@ -144,7 +144,7 @@ class Slices(Result, Sequence[Slice]):
 
     @property
     def _caveats(self) -> list[Note]:
-        return sampling_findings(self.whole.counts.table)
+        return weighted_by_predictions(self.whole.counts.table).meta.sampling
 
     def __len__(self) -> int:
         return len(self.summary.slices)

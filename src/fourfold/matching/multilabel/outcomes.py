@@ -192,7 +192,8 @@ def _from_marks(
         (pred, pred.row, pred.label, PREDICTED),
         (pred, *pred.blank, BLANK),
     ):
-        kept = why[row] == 0 if why.any() else slice(None)
+        # The predictions of rows with no truth show how rows were chosen for labelling.
+        kept = np.isin(why[row], (0, NO_TRUTH * (flag == PREDICTED))) if why.any() else slice(None)
         places = np.array([index[x] for x in side.labels], np.int64)[label[kept]]
         said.append([row[kept], places, np.full(len(places), flag, np.uint8)])
     notes = (Note("blank_cells", {}),) * (len(pred.blank[0]) > 0 and options.missing == "wrong")

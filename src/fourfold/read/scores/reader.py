@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...core.keys import CLUSTER, TRUTH, group_digests
 from ...core.labels import Label, clean, spelling
 from ...core.mass import Array, Mass
 from ...core.ranking import Ranking, Side
-from ...core.scores import Scores
+from ...core.scores import UNLABELLED_BITS, Scores, coarsen, join_unlabelled
 from ..counting import cluster_digests
 from ..key_reader import KeyReader
 from ..memory.columns import Coded, Column, encode
@@ -64,6 +65,7 @@ class ScoreReader:
     def __init__(self, reader: KeyReader, columns: ScoreColumns) -> None:
         self.reader, self.columns = reader, columns
         self.grouped = any(key.role == "group" for key in reader.keys)
+        self._unlabelled: tuple[Side, ...] = ()
 
     def batches(self) -> Iterator[Batch]:
         """The keys' columns, then each row's decision; see `ScoreColumns.decide`."""
@@ -88,6 +90,9 @@ class ScoreReader:
             values = [counted.numbers(column, role, batch.place) for role, column in scores]
             every = values if isinstance(counted.kept, slice) else [numbers_or_nan(x) for _, x in scores]
             decisions = self._decisions(every, gaps=every is not values)
+            if every is not values and len(every) <= 2:
+                scored = decisions.codes < len(decisions.values)
+                self._keep_unlabelled(self._unlabelled_sides(batch._replace(columns=columns), every, scored))
             yield batch._replace(columns=[*columns, decisions]), counted, values
 
     def _decisions(self, values: Sequence[Array], gaps: bool) -> Coded:
@@ -107,10 +112,26 @@ class ScoreReader:
             if CLUSTER in held
             else {}
         )
-        if self.grouped:
-            groups = [encode(column)[kept] for key, column in held.items() if key.role == "group"]
-            keys["group"] = raw_group_digests(groups, self.reader.text)
-        return Counted(kept, own, batch.mass and batch.mass.take(kept), keys)
+        return Counted(kept, own, batch.mass and batch.mass.take(kept), keys | self._group_key(batch, kept))
+
+    def _group_key(self, batch: Batch, entries: Array | slice) -> dict[str, Array]:
+        if not self.grouped:
+            return {}
+        held = zip(self.reader.keys, batch.columns, strict=False)
+        groups = [encode(column)[entries] for key, column in held if key.role == "group"]
+        return {"group": raw_group_digests(groups, self.reader.text)}
+
+    def _unlabelled_sides(self, batch: Batch, values: Sequence[Array], chosen: Array) -> list[Side]:
+        """Each column's binned `values`, for those of the `chosen` entries that have no truth."""
+        truth, _ = self.reader.counted(batch)
+        blank = np.array([value is None for value in truth.values])[truth.codes] & chosen
+        at = np.flatnonzero(blank if batch.mass is None else blank & (batch.mass.rows > 0))
+        mass, keys = batch.mass and batch.mass.take(at), self._group_key(batch, at)
+        return [coarsen(Side.of(column[at], mass, keys), UNLABELLED_BITS) for column in values]
+
+    def _keep_unlabelled(self, sides: Sequence[Side]) -> None:
+        if all(len(side.values) for side in sides):
+            self._unlabelled = join_unlabelled([self._unlabelled, tuple(sides)])
 
     def _from_rows(self, exact: bool) -> Iterator[Batch]:
         done: list[Scores] = []
@@ -128,7 +149,10 @@ class ScoreReader:
             last = self._sorted(gathered)
             done = [Scores.join([*done, last]).bounded() if done else last]
         if done:
-            (self.scores,) = done
+            unlabelled = (
+                self._unlabelled if self.grouped else tuple(x.without("group") for x in self._unlabelled)
+            )
+            self.scores = replace(done[0], unlabelled=unlabelled)
 
     def _sorted(self, gathered: Sequence[tuple[Counted, Sequence[Array]]]) -> Scores:
         parts = [counted for counted, _ in gathered]
@@ -175,13 +199,22 @@ class ScoreReader:
         values = limits.BINNED_SCORES // 4 if queries.bits else queries.distinct
         self.grouped &= min(rows, entries * values) <= limits.GROUPED_SCORES
         found: defaultdict[str, list[tuple[Counted, Array]]] = defaultdict(list)
+        unlabelled: defaultdict[str, list[Side]] = defaultdict(list)
         for batch in queries.values(own_column, _sum_slack(len(self.columns.roles)), self.grouped):
             counted, variable = self._counted(batch), encode(batch.columns[-2])
             numbers = counted.numbers(batch.columns[-1], "score", batch.place)
             for code, name in enumerate(variable.values):
                 chosen = np.flatnonzero(variable.codes[counted.kept] == code)
                 found[name].append((counted.take(chosen), numbers[chosen]))
-        scores = _from_variables(found, queries.query.more, queries.dtype)
+                if len(self.columns.roles) <= 2 and not isinstance(counted.kept, slice):
+                    every = numbers_or_nan(batch.columns[-1]).astype(queries.dtype)
+                    own = (variable.codes == code) & np.isfinite(every)
+                    unlabelled[name] += self._unlabelled_sides(batch, [every], own)
+        if unlabelled:
+            self._keep_unlabelled([Side.join(unlabelled[name]) for name in queries.query.more])
+        scores = replace(
+            _from_variables(found, queries.query.more, queries.dtype), unlabelled=self._unlabelled
+        )
         self.scores = (scores.binned(queries.bits) if queries.bits else scores).bounded()
 
 
