@@ -261,7 +261,8 @@ def test_a_gate_on_scores_and_on_groups():
     truth, group = random.random(6000) < 0.2, random.choice(["a", "b"], 6000)
     score = 1 / (1 + np.exp(2 - 3 * truth - random.normal(size=6000)))
     known = np.where((random.random(6000) < np.where(score > 0.5, 0.9, 0.05)) & (group == "a"), truth, np.nan)
-    assert ff.check(ff.evaluate(known, score=score), "roc_auc >= 0.6").status == "inconclusive"
+    assert ff.check(ff.evaluate(known, score=score), "roc_auc >= 0.6").status == "pass"
+    assert not ff.check(ff.evaluate(known, score=score, by=group), "roc_auc >= 0.6")
     assert ff.check(ff.evaluate(known, score=score), "recall >= 0.95").status != "pass"
     gate = ff.check(ff.evaluate(known, score > 0.5, by=group), "accuracy >= 0.7", each_group=True)
     assert gate.status == "inconclusive" and "b" in str(gate)

@@ -15,12 +15,10 @@ def sum_by(values: Array, index: Array, size: int) -> Array:
         # Each bin is stored as one block, as NumPy is slow to sum over a short axis that varies fastest.
         members = (index == np.arange(size)[:, None]).astype(float)
         return np.moveaxis(np.tensordot(members, values, (1, -1)), 0, -1)
-    if len(index) >= 2000:  # long rows count faster one by one than after a sort
+    if len(index) >= 2000:  # long rows count faster one by one
         rows = [np.bincount(index, row, size) for row in values.reshape(-1, len(index))]
         return np.reshape(rows, (*values.shape[:-1], size))
-    order = np.argsort(index, kind="stable")
-    bins, starts = np.unique(index[order], return_index=True)
-    sums = np.zeros((*values.shape[:-1], size))
-    if len(bins):
-        sums[..., bins] = np.add.reduceat(values[..., order], starts, axis=-1)
-    return sums
+    starts = np.arange(values.size // len(index))[:, None] * size
+    return np.bincount((starts + index).ravel(), values.ravel(), len(starts) * size).reshape(
+        *values.shape[:-1], size
+    )

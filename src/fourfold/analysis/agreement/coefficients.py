@@ -15,6 +15,8 @@ from ...stats.sample import Sample
 from ...stats.sampling import draws_for, extreme_rows
 from .ratings import Ratings, Votes
 
+_AMPLE_DISPUTES = 1000  # beside this many kinds of disputed item, a further one moves no limit
+
 
 class Tally:
     """Sums over items that count `times` each, over any leading axes. `values` are the classes as numbers."""
@@ -126,7 +128,12 @@ class ItemBootstrap:
         with_each = self._with(self.times, kinds)
         extremes = [tuple(np.argsort(x(with_each))[[0, -1]].tolist()) for x in coefficients]
 
+        ample = (self.votes.agreeing < self.tally.sizes * (self.tally.sizes - 1)).sum() > _AMPLE_DISPUTES
+
         def statistics(times: Array) -> list[Array]:
+            if ample:
+                tally = Tally(self.k, self.votes, times[0, :, :-2], self.values)
+                return [np.broadcast_to(coefficient(tally), times.shape[:-1]) for coefficient in coefficients]
             tallies = {
                 x: self._with(times[..., :-2], times[..., -2:] @ kinds[list(x)]) for x in set(extremes)
             }

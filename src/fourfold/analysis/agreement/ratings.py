@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.mass import Array, Mass, collapse
+from ...core.mass import Array, collapse
 from ...metrics.formula import divide
 
 
@@ -67,12 +67,9 @@ class Ratings:
         return Votes(item, label, mass.rows)
 
     @cached_property
-    def same(self) -> Array:
-        """For each rating, how many of its item's ratings are of its class, itself included."""
-        votes = self.votes
-        return votes.ratings[
-            np.searchsorted(votes.item * self.k + votes.label, self.item * self.k + self.label)
-        ]
+    def vote(self) -> Array:
+        """Each rating's place among the `votes`."""
+        return np.searchsorted(self.votes.item * self.k + self.votes.label, self.item * self.k + self.label)
 
     @cached_property
     def distinct(self) -> tuple[Votes, Array]:
@@ -104,14 +101,14 @@ class Ratings:
         winner[votes.item[top]] = votes.label[top]
         return np.where(np.bincount(votes.item, top, items) == 1, winner, self.k), divide(most, self.sizes)
 
+    @cached_property
+    def _by_rater(self) -> list[Array]:
+        """Where each rater's ratings are."""
+        order = np.argsort(self.rater.astype(np.min_scalar_type(self.raters)), kind="stable")  # a radix sort
+        return np.split(order, np.bincount(self.rater, minlength=self.raters).cumsum()[:-1])
+
     def column(self, rater: int) -> Array:
         """The class that the rater gave each item, or `k`."""
-        labels, own = np.full(len(self.times), self.k), self.rater == rater
+        labels, own = np.full(len(self.times), self.k), self._by_rater[rater]
         labels[self.item[own]] = self.label[own]
         return labels
-
-    def between(self, first: int, second: int) -> tuple[list[Array], Mass]:
-        """The cross table of two raters, over the items that both rated."""
-        columns = np.array([self.column(first), self.column(second)])
-        both = (columns < self.k).all(0)
-        return collapse(list(columns[:, both]), [self.k, self.k], Mass(self.times[both]))

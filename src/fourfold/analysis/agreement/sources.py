@@ -57,8 +57,8 @@ class RaterAgreement(NamedTuple):
     excess: float
 
 
-def by_class(ratings: Ratings, tally: Tally) -> list[ClassAgreement]:
-    given = np.bincount(ratings.label, ratings.times[ratings.item], ratings.k)
+def by_class(tally: Tally) -> list[ClassAgreement]:
+    given = tally.by_class(tally.votes.ratings)
     pairable, disputed = tally.pairable, tally.disputed
     alpha = nominal_alpha(2 * disputed, np.column_stack([pairable, pairable.sum() - pairable]))
     figures = np.column_stack([1 - divide(disputed, pairable), alpha, divide(2 * disputed, disputed.sum())])
@@ -81,14 +81,31 @@ def confusions(tally: Tally, most: int) -> list[Confusion]:
 
 
 def by_rater(ratings: Ratings, tally: Tally) -> list[RaterAgreement]:
-    times, size = ratings.times[ratings.item], ratings.sizes[ratings.item]
-    agreeing = ratings.votes.agreeing[ratings.item]
+    """A rating's figures depend only on its vote (its item and class), so they are worked out vote by vote."""
+    from scipy.sparse import csr_array
+
+    item, label, same = votes = ratings.votes
+    size, agreeing, every = ratings.sizes[item], votes.agreeing[item], np.arange(len(item))
+    cast = csr_array(
+        (ratings.times[ratings.item], (ratings.rater, ratings.vote)), (ratings.raters, len(item))
+    )
+    rated = csr_array((cast.data, item[cast.indices], cast.indptr), (ratings.raters, len(ratings.times)))
 
     def total(values: Array) -> Array:
-        return np.bincount(ratings.rater, times * np.nan_to_num(values), ratings.raters)
+        return cast @ np.nan_to_num(values)
 
-    own = divide(ratings.same - 1.0, size - 1)
-    others = divide(agreeing - 2 * (ratings.same - 1), (size - 1) * (size - 2))
+    def own_classes(amounts: Array) -> Array:
+        """Raters by classes: the amounts of the rater's own ratings."""
+        return (cast @ csr_array((amounts, (every, label)), (len(item), ratings.k))).toarray()
+
+    def other_classes(amounts: Array) -> Array:
+        """The same for the other ratings of the rater's items."""
+        others = csr_array((amounts * same, (item, label)), (len(ratings.times), ratings.k))
+        others.eliminate_zeros()
+        return (rated @ others).toarray() - own_classes(amounts)
+
+    own = divide(same - 1.0, size - 1)
+    others = divide(agreeing - 2 * (same - 1), (size - 1) * (size - 2))
     n = total(size > 2)
     gap = divide(total(own - others), n)
     z = divide(gap * n, np.sqrt(total((own - others) ** 2)))
@@ -96,44 +113,17 @@ def by_rater(ratings: Ratings, tally: Tally) -> list[RaterAgreement]:
     p_values = np.full(ratings.raters, np.nan)
     p_values[tested] = holm([two_sided(x) for x in z[tested]])
 
-    given, beside, orphaned = _on_shared_items(ratings)
+    given, beside = own_classes(1.0 * (size > 1)), other_classes((size > 1) / np.maximum(size - 1, 1))
+    orphaned = other_classes(1.0 * (size == 2))  # ratings that would have no pair without the rater
     disputed = total((size - 1) * (1 - others)) - total(size - divide(agreeing, size - 1))
     alpha = nominal_alpha(tally.disputed.sum() + disputed, tally.pairable - given - orphaned)
     excess = divide(given - beside, total(size > 1)[:, None])
-    favours = np.nan_to_num(excess).argmax(1)
+    favours = np.nan_to_num(excess).round(12).argmax(1)
     items, agreement = total(size > 0).astype(int), divide(total(own), total(size > 1))
     columns = (items, agreement, alpha, gap, p_values, favours, excess[np.arange(len(items)), favours])
-    return [
-        RaterAgreement(at, *row) for at, row in enumerate(zip(*(x.tolist() for x in columns), strict=True))
-    ]
+    return list(map(RaterAgreement, range(ratings.raters), *(x.tolist() for x in columns)))
 
 
 def odd_rater(raters: Sequence[RaterAgreement], level: float) -> RaterAgreement | None:
     """The rater who agrees least, among those who clearly agree less than the others do."""
     return min((x for x in raters if x.gap < 0 and x.p_value < 1 - level), key=lambda x: x.gap, default=None)
-
-
-def _on_shared_items(ratings: Ratings) -> tuple[Array, Array, Array]:
-    """Three tables of raters by classes, over the items that have another rating.
-
-    They hold what the rater gave; what the others gave, with an item's other ratings counting as one; and
-    the others' ratings that would have no pair without the rater.
-    """
-    votes, k = ratings.votes, ratings.k
-    others = ratings.sizes[ratings.item] - 1
-    # Each rating beside each class that its item was given.
-    starts = np.searchsorted(votes.item, np.arange(len(ratings.times) + 1))
-    classes = np.diff(starts)[ratings.item]
-    rating = np.repeat(np.arange(len(classes)), classes)
-    vote = np.arange(len(rating)) + (starts[ratings.item] + classes - classes.cumsum())[rating]
-    own = votes.label[vote] == ratings.label[rating]
-    place, times = (
-        ratings.rater[rating] * k + votes.label[vote],
-        (ratings.times[ratings.item] * (others > 0))[rating],
-    )
-
-    def table(amounts: Array) -> Array:
-        return np.bincount(place, times * amounts, ratings.raters * k).reshape(-1, k)
-
-    rest = votes.ratings[vote] - own
-    return table(own), table(rest / np.maximum(others, 1)[rating]), table(rest * (others == 1)[rating])

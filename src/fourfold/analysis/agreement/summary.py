@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core.counts import Counts
 from ...core.errors import InputError, listing, quote, suggestion
-from ...core.mass import Array
+from ...core.mass import Array, Mass, collapse
 from ...core.meta import Meta
 from ...metrics.catalogue import find
 from ...metrics.cells import Cells
@@ -125,7 +125,10 @@ class Panel:
         return found
 
     def table(self, first: int, second: int) -> Counts:
-        (truth, pred), mass = self.ratings.between(first, second)
+        """The cross table of two raters, over the items that both rated."""
+        k, columns = self.ratings.k, (self.ratings.column(first), self.ratings.column(second))
+        both = np.maximum(*columns) < k
+        (truth, pred), mass = collapse([x[both] for x in columns], [k, k], Mass(self.ratings.times[both]))
         return Counts(truth, pred, mass, self.meta)
 
     def pair(self, first: int, second: int, level: float) -> Pair:
@@ -182,7 +185,7 @@ class AgreementSummary(NamedTuple):
 
 def summarise(panel: Panel, level: float) -> AgreementSummary:
     ratings, tally = panel.ratings, panel.bootstrap.tally
-    metrics, classes = panel.estimates(panel.usual, level), sources.by_class(ratings, tally)
+    metrics, classes = panel.estimates(panel.usual, level), sources.by_class(tally)
     raters = sources.by_rater(ratings, tally) if panel.raters else []
     busiest = sorted(x.rater for x in sorted(raters, key=lambda x: -x.items)[:PAIRED_RATERS])
     pairs = [panel.pair(first, second, level) for first, second in combinations(busiest, 2)]

@@ -30,6 +30,8 @@ from .stratified import Figure, Stratified
 
 METHODS = ("auto", "exact", "wald")
 _FEW_CLASSES, _SMALL_CLASS = 5, 8
+_MANY_LABELS, _NORMAL_DRAWS = 100, 300
+"""Over many classes and labels a figure is near normal, and the spread of this many draws gives its limits."""
 _POOLED = (
     "accuracy",
     "error_rate",
@@ -86,6 +88,10 @@ class PartialEstimator(MetricEstimator):
         return Counts.of(self.table.where(known), pred=self.table.keys("pred")[0])
 
     @cached_property
+    def _seen(self) -> Cells:
+        return Cells.of(self.counts)
+
+    @cached_property
     def judged(self) -> Array | None:
         """Each cell's class by the judge, or `k` where the judge named none."""
         if VERDICT not in self.table.columns:
@@ -120,7 +126,7 @@ class PartialEstimator(MetricEstimator):
             raise InputError(
                 f"{query.name} is a test statistic of the rows at hand, so it cannot be estimated."
             )
-        counts, index, seen = self.counts, class_index(query, self.counts), Cells.of(self.counts)
+        counts, index, seen = self.counts, class_index(query, self.counts), self._seen
         pred, mix = self.sample.preds[0] if answers is None else answers, counts.meta.prevalence
         unit = float(self.sample.sizes.sum()) / max(counts.rows, 1)
 
@@ -130,7 +136,14 @@ class PartialEstimator(MetricEstimator):
             cells = Cells(counts.k, truth, pred[cell], amounts, seen.classes, unit, seen.background)
             return evaluate(query, cells, index)
 
-        return Figure(compute, index)
+        if index is None or counts.k == 2 or mix or query.metric.needs_cells:
+            return Figure(compute, index)
+        said = np.select([pred == index, pred == counts.k], [1, 2], 0)
+
+        def against_rest(truth: Array, cell: Array, amounts: Array) -> Array:
+            return evaluate(query, Cells(2, (truth == index) * 1, said[cell], amounts, np.arange(2), unit), 1)
+
+        return Figure(against_rest, index, said > 0)
 
     def value(self, query: Query) -> float:
         figure = self.figure(query)
@@ -155,7 +168,11 @@ class PartialEstimator(MetricEstimator):
                 for query, value, half in zip(queries, values, halves, strict=True)
             ]
         cautious = self.method == "exact"
-        drawn = self.stratified.draws(figures, cautious, self.most)
+        many = min(len(self._seen.classes), self.counts.rows / _MANY_LABELS) > _FEW_CLASSES
+        normal = many and not any(query.per_class for query in queries) and self.sample.units is None
+        drawn = self.stratified.draws(
+            figures, cautious, min(self.most, _NORMAL_DRAWS) if normal else self.most
+        )
         limits = np.array([draws.limits(self.level)[::2] for draws in drawn])
         if too_few := [at for at, query in enumerate(queries) if self._needs_matrix(query)]:
             matrix = Estimator(self._matrix_of(answers), self.level, CAUTIOUS if cautious else "auto")

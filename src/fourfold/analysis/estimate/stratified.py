@@ -15,17 +15,21 @@ from ...stats.sample import Sample
 from ...stats.sampling import draws_for, extreme_rows, neyman_allocation
 from .sample import PartialSample
 
-_BLOCK = 1 << 20
+_BLOCK, _ALL = 1 << 20, slice(None)
 _ALL_CLASSES = 8  # up to this many, every class is tried as the truth of a further label
 _CELLS_TRIED, _CELLS_ADVISED, _CELLS_FOR_AN_ANSWER = 16, 100, 6
 _UNSETTLED = 0.05  # a figure has no value where skipped cells could move it by more than this
 
 
 class Figure(NamedTuple):
-    """A number worked out from a table, given as (truth, cell, amounts); `label` is the class it is about."""
+    """A number worked out from a table, given as (truth, cell, amounts); `label` is the class it is about.
+
+    Where `cells` is given, the figure takes the rows of other classes in any other cell as all alike: true negatives.
+    """
 
     compute: Callable[[Array, Array, Array], Array]
     label: int | None = None
+    cells: Array | None = None
 
 
 class Labels(NamedTuple):
@@ -34,7 +38,7 @@ class Labels(NamedTuple):
     cell: Array
     truth: Array
 
-    def take(self, index: Array | list[int]) -> Labels:
+    def take(self, index: Array | slice) -> Labels:
         return Labels(self.cell[index], self.truth[index])
 
     def join(self, other: Labels) -> Labels:
@@ -49,11 +53,15 @@ Table = tuple[Array, Array, Array]
 
 
 class _Weighted(NamedTuple):
-    """The `labelled` entries times their weights, what those add up to in each stratum, and what they should."""
+    """The `labelled` entries times their weights, what those add up to in each stratum, and what they should.
+
+    `total` is the size of the strata that have any.
+    """
 
     labelled: Array
     found: Array
     sizes: Array
+    total: Array
 
 
 class Stratified:
@@ -85,22 +93,48 @@ class Stratified:
         else:
             sizes = sum_by(sample.population, self._scaled_in, count)
         labelled = data[..., sample.known] * self.sample.weights[self._given.cell]
-        return _Weighted(labelled, sum_by(labelled, self._scaled_in[self._given.cell], count), sizes)
+        found = sum_by(labelled, self._scaled_in[self._given.cell], count)
+        return _Weighted(labelled, found, sizes, (sizes * (found > 0)).sum(-1))
 
-    def _expand(self, base: _Weighted, more: Labels = _NONE, amounts: Array = _NONE.cell) -> Table:
-        """The table of all the rows, with these `amounts` of `more` labels beside those of `base`."""
+    def _expand(
+        self,
+        base: _Weighted,
+        more: Labels = _NONE,
+        amounts: Array = _NONE.cell,
+        entries: Array | slice = _ALL,
+    ) -> Table:
+        """The table of all the rows, or its `entries`, with these `amounts` of `more` labels beside those of `base`."""
+        given = self._given.take(entries)
+        cell, truth = given.join(more)
+        strata, stratum = np.unique(self._scaled_in[cell], return_inverse=True)
         added = amounts * (self._one_row * self.sample.weights)[more.cell]
-        found = base.found + sum_by(added, self._scaled_in[more.cell], base.found.shape[-1])
-        cell, truth = self._given.join(more)
-        scaled = (base.sizes / np.where(found > 0, found, np.inf))[..., self._scaled_in[cell]]
-        scaled[..., : len(self._given.cell)] *= base.labelled
-        scaled[..., len(self._given.cell) :] *= added
+        found = base.found[..., strata] + sum_by(added, stratum[len(given.cell) :], len(strata))
+        scaled = (base.sizes[..., strata] / np.where(found > 0, found, np.inf))[..., stratum]
+        scaled[..., : len(given.cell)] *= base.labelled[..., entries]
+        scaled[..., len(given.cell) :] *= added
         return truth, cell, scaled
+
+    def _computed(self, figure: Figure, base: _Weighted, more: Labels, amounts: Array) -> Array:
+        """The figure of `_expand`'s table. True negatives are one entry, so that one class costs its own few."""
+        if figure.cells is None or figure.cells.all():
+            return figure.compute(*self._expand(base, more, amounts))
+        entries = np.flatnonzero(figure.cells[self._given.cell] | (self._given.truth == figure.label))
+        truth, cell, scaled = self._expand(base, more, amounts, entries)
+        rest = base.total - scaled[..., ~self.sample.unseen[cell]].sum(-1)
+        scaled = np.concatenate([scaled, np.where(rest > 1e-12 * base.total, rest, 0)[..., None]], -1)
+        return figure.compute(
+            np.append(truth, not figure.label), np.append(cell, figure.cells.argmin()), scaled
+        )
 
     @cached_property
     def table(self) -> Table:
         """The estimated (truth, cell, amounts). Unseen cells are left out."""
         return self._expand(self._observed)
+
+    @cached_property
+    def _rarest_and_commonest(self) -> tuple[int, int]:
+        support = np.bincount(self.table[0], self.table[2], self.sample.k)
+        return int(np.where(support > 0, support, np.inf).argmin()), int(support.argmax())
 
     def _possible(self, figure: Figure, cells: Array) -> Labels:
         """For each of the cells, the truths that could move the figure most."""
@@ -108,9 +142,7 @@ class Stratified:
         if k <= _ALL_CLASSES:
             truths = np.tile(np.arange(k), (len(cells), 1))
         else:
-            support = np.bincount(self.table[0], self.table[2], k)
-            rarest = np.where(support > 0, support, np.inf).argmin()
-            usual = np.tile([0, k - 1, rarest, support.argmax(), figure.label or 0], (len(cells), 1))
+            usual = np.tile([0, k - 1, *self._rarest_and_commonest, figure.label or 0], (len(cells), 1))
             truths = np.hstack([np.minimum(self.sample.preds[:, cells].T, k - 1), usual])
         return Labels(np.repeat(cells, truths.shape[1]), truths.ravel())
 
@@ -118,17 +150,23 @@ class Stratified:
         """The figure after each one of the labels is added, while the rest count as `others`."""
         count = len(labels.cell)
         values = [
-            figure.compute(*self._expand(self._observed, labels, np.where(chosen, 1.0, others)))
+            self._computed(figure, self._observed, labels, np.where(chosen, 1.0, others))
             for chosen in _identity(count, count + len(self._data))
         ]
         return np.concatenate(values)
 
-    def _influential(self, figure: Figure, most: int) -> Array:
-        """The cells in which one more label weighs most, some for each prediction."""
+    @cached_property
+    def _by_weight(self) -> tuple[Array, Array, Array]:
+        """What one more label would weigh in each cell; the cells by prediction and weight; and their ranks there."""
         sample = self.sample
-        weight = self.sample.weights * self._one_row * self._labels / (self._labels + 1)
+        weight = sample.weights * self._one_row * self._labels / (self._labels + 1)
         order = np.lexsort((-sample.sizes, -weight, sample.answers))
         rank = np.arange(len(order)) - np.searchsorted(sample.answers[order], sample.answers[order])
+        return weight, order, rank
+
+    def _influential(self, figure: Figure, most: int) -> Array:
+        """The cells in which one more label weighs most, some for each prediction."""
+        sample, (weight, order, rank) = self.sample, self._by_weight
         cells = order[
             (rank < max(most // (sample.answers.max() + 1), _CELLS_FOR_AN_ANSWER)) & ~sample.unseen[order]
         ]
@@ -152,7 +190,7 @@ class Stratified:
         if not self.sample.unseen.any():
             return value
         low, high = sorted(
-            float(figure.compute(*self._expand(self._observed, x, np.ones(len(x.cell)))))
+            float(self._computed(figure, self._observed, x, np.ones(len(x.cell))))
             for x in self._bounds(figure)
         )
         if self.sample.skipped and not high - low <= _UNSETTLED * max(1.0, abs(high)):
@@ -172,11 +210,12 @@ class Stratified:
         def statistics(amounts: Array) -> list[Array]:
             more = np.concatenate([amounts[..., -2:], np.ones((*amounts.shape[:-1], unseen))], -1)
             base = self._weigh(amounts[0, :, :-2])  # the two limits' draws differ only in the further label
-            return [x.compute(*self._expand(base, labels, more)) for x, labels in supposed]
+            return [self._computed(x, base, labels, more) for x, labels in supposed]
 
         sample = Sample(self._resampled, extreme_rows(cautious), self.sample.units)
         most = min(most, draws_for(len(self._data)))
-        drawn = bootstrap.draw(sample, statistics, cautious, most, 5 * self.sample.k)
+        whole = any(figure.cells is None for figure in figures)
+        drawn = bootstrap.draw(sample, statistics, cautious, most, 5 * self.sample.k * whole)
         pairs = zip(drawn[::2], drawn[1::2], strict=True) if unseen else zip(drawn, drawn, strict=True)
         return [worst._replace(upper=best.upper) for worst, best in pairs]
 

@@ -208,7 +208,7 @@ def cell_counts(estimator: PartialEstimator, focus: Query, budget: int = NEXT_LA
         np.where(sample.unseen, np.nan, sample.weights),
         stratified.next_labels(estimator.figure(focus), budget),
     )
-    return [CellCount(*row) for row in zip(*(x.tolist() for x in columns), strict=True)]
+    return list(map(CellCount, *(x.tolist() for x in columns)))
 
 
 def _worked(estimator: PartialEstimator, query: Query) -> Worked | None:
