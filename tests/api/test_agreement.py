@@ -184,3 +184,19 @@ def test_the_command(tmp_path, capsys):
 def test_refusals(raters, options, message):
     with pytest.raises(ff.InputError, match=message):
         ff.agreement(*raters, **options)
+
+
+def test_a_gate_judges_a_coefficient_by_its_bound():
+    random = np.random.default_rng(2)
+    truth = random.integers(3, size=400)
+    good, poor = (
+        ff.agreement(*np.where(random.random((3, 400)) < right, truth, random.integers(3, size=(3, 400))))
+        for right in (0.9, 0.6)
+    )
+    gate = ff.check(good, "alpha >= 0.7", "fleiss_kappa >= 0.95")
+    assert [x["status"] for x in gate.results] == ["pass", "fail"] and "400 items" in str(gate)
+    assert gate.results[0]["low"] == pytest.approx(good.interval("alpha", level=0.9)[0])
+    assert ff.check(good, baseline=good) and ff.check(poor, baseline=good).status == "fail"
+    comparison = ff.compare(poor, good)
+    assert comparison.winner == "B" and comparison.to_html("zh-TW")
+    assert ff.plan("alpha >= 0.7", pilot=good).rows < 400

@@ -61,8 +61,8 @@ def test_a_gate_judges_all_the_rows_of_a_timeline_s_latest_period():
 
 
 def test_a_result_that_cannot_be_checked_is_named_by_its_type():
-    with pytest.raises(ff.InputError, match="type Agreement"):
-        ff.check(ff.agreement(TRUTH, PRED), "kappa >= 0.4")
+    with pytest.raises(ff.InputError, match="type Errors"):
+        ff.check(ff.evaluate(TRUTH, PRED).errors(), "kappa >= 0.4")
 
 
 def test_raters_files_with_several_columns_ask_for_the_label(tmp_path):

@@ -329,3 +329,20 @@ def test_the_classes_of_a_crosstab_with_sizes_may_be_in_any_column(tmp_path, cap
     (path := tmp_path / "s.csv").write_text("a,b,pixels,map\n45,5,900,a\n10,40,100,b\n")
     assert run(["estimate", str(path), "--rows", "pred", "--population", "pixels"]) == 0
     assert "accuracy is 0.8900" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("kind", ["judge and groups", "population", "text"])
+def test_a_saved_estimate_opens_whole_and_can_be_checked(tmp_path, kind):
+    random = np.random.default_rng(4)
+    truth, judge, pred = (random.random(2000) < 0.7) ^ (random.random((3, 2000)) < 0.1)
+    known = np.where(random.random(2000) < 0.1, truth, None)
+    if kind == "population":
+        result = ff.estimate(ff.evaluate(truth, pred), population={False: 900, True: 100}, method="wald")
+    elif kind == "text":
+        words = np.array(["no", "yes"])
+        result = ff.estimate([x if x is None else words[+x] for x in known], words[pred * 1], metrics="mcc")
+    else:
+        result = ff.estimate(known, pred, judge, by=np.arange(2000) % 2, cluster=np.arange(2000) // 4)
+    result.save(path := tmp_path / "estimate.json")
+    assert ff.load(path).to_dict() == result.to_dict()
+    assert ff.check(path, "accuracy >= 0.6").to_dict() == ff.check(result, "accuracy >= 0.6").to_dict()

@@ -152,3 +152,13 @@ def test_a_slice_has_its_value_among_all_the_rows():
     (found,) = ff.slices(labelled(np.where(pred, 0.9, 0.1)), pred, {"age": age}, metric="recall")
     rows = found.mask({"age": age})
     assert found.interval[0] < ff.evaluate(TRUTH[rows], pred[rows]).recall < found.interval[1] < 0.4
+
+
+def test_a_model_that_flags_fewer_rows_is_not_taken_for_labels_that_are_late():
+    score = np.where((np.arange(ROWS) >= 0.7 * ROWS) & (TRUTH == 1), SCORE / 2, SCORE)
+    trend = ff.timeline(labelled(np.where(score >= 0.5, 0.9, 0.1)), score=score, every=4000, metric="roc_auc")
+    assert [change.start for change in trend.changes] == [28_000]
+    latest = ff.check(trend, "roc_auc >= 0.9").results[0]
+    assert latest["value"] == pytest.approx(
+        ff.curves(TRUTH[-4000:], score[-4000:]).metric("roc_auc"), abs=0.06
+    )

@@ -15,10 +15,12 @@ from ..render.locale import Locale
 from ..render.sections.matrix import provenance
 from ..stats.levels import check_level
 from ..storage.counts import read_counts
+from ..storage.estimate import read_estimator
 from ..storage.fields import need
 from ..storage.header import parse
 from ..storage.patterns import read_patterns
 from .curves.result import Curves
+from .estimate.result import Estimation
 from .matrix import ConfusionMatrix
 from .multilabel import Multilabel
 from .report import Report
@@ -27,7 +29,7 @@ from .sections import SECTIONS
 from .sections.base import Settings
 from .timeline import Timeline
 
-_LOADED = ("report", "threshold", "curves", "multilabel", "timeline")
+_LOADED = ("report", "threshold", "curves", "multilabel", "timeline", "estimate")
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -37,7 +39,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         path: A .json file that `save` wrote.
 
     Returns:
-        A `Report` (which is also its matrix), or the `Curves`, `Multilabel` or `Timeline` that was saved.
+        A `Report` (which is also its matrix), or the `Curves`, `Multilabel`, `Timeline` or `Estimation` that was saved.
     """
     if not is_file(path):
         raise InputError(f"load takes the name of a saved .json file, not {quote(path)}.")
@@ -60,12 +62,16 @@ def load(path: str | os.PathLike[str]) -> Any:
 
 def _rebuild(
     record: Mapping[str, Any], kind: str, paths: frozenset[str]
-) -> Report | Curves | Multilabel | Timeline:
+) -> Report | Curves | Multilabel | Timeline | Estimation:
     lang, level = language(record.get("lang")), check_level(record.get("level", 0.95))
     if kind == "multilabel":
         patterns = read_patterns(record, paths)
         _check_words(patterns.meta)
         return Multilabel((patterns,), level, lang=lang)
+    if kind == "estimate":
+        estimator = read_estimator(record, paths)
+        _check_words(estimator.table.meta)
+        return Estimation(estimator, tuple(map(find, record["asked"])), lang=lang).checked()
     whole = ConfusionMatrix(read_counts(record, paths), lang=lang)
     _check_words(whole.meta)
     if kind == "curves":

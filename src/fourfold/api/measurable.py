@@ -32,6 +32,6 @@ def opened(given: Any, what: str) -> Measurable:
     if not isinstance(result, Measurable):
         found = f"a result of the type {type(given).__name__}" if isinstance(given, Result) else quote(given)
         raise InputError(
-            f"{what} takes a matrix, a report, curves, a comparison, an estimate or a timeline, not {found}."
+            f"{what} takes a result that has metrics, such as a report or a comparison, not {found}."
         )
     return result

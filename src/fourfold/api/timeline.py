@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 from ..analysis.gate.evidence import Evidence
 from ..analysis.timeline.changes import Change, Spike, Trend
 from ..analysis.timeline.periods import Start
+from ..analysis.timeline.scored import require_followed
 from ..core import periods as calendar
 from ..core.counts import Counts, require_rows
-from ..core.errors import InputError, quote
+from ..core.errors import InputError
 from ..core.meta import Meta
 from ..metrics.catalogue import find
 from ..read.times.reading import Times
@@ -179,8 +180,9 @@ def timeline(
         time: Each row's time, as datetimes, text, Excel dates or Unix time.
         every: "hour", "day", "week" (from Monday), "month", "quarter", "year", or a number of rows. The default
             suits the span of the times. Rows are taken in the order of `time` or, without it, as they come.
-        metric: Any metric of the matrix, or a formula. The default is accuracy.
-        score, threshold: As for `evaluate`, to make the predictions.
+        metric: Any metric of the matrix, or a formula; with `score`, also "roc_auc", "average_precision", "log_loss"
+            or "brier". The default is accuracy.
+        score, threshold: As for `evaluate`.
         by, bins: As for `evaluate`. A change may then be traced to the groups' mix, or to one group.
         timezone: Whose calendar to use, such as "Asia/Taipei". By default it is the times' own, and UTC for Unix time.
             Times with no zone or offset are taken as they are.
@@ -200,11 +202,8 @@ def timeline(
     """
     if metric is None:
         metric = truth.settings.metrics[0] if isinstance(truth, Timeline) else "accuracy"
-    if find(metric).metric.needs_scores:
-        raise InputError(
-            f"A timeline counts predictions, so it cannot follow {quote(metric)}. Choose a metric of the matrix, "
-            "or evaluate the scores with by= a column of periods."
-        )
+    if scored := find(metric).metric.needs_scores:
+        require_followed(find(metric))
     settings, lang = Settings.checked([metric], level, method), language(lang)
     if isinstance(truth, Timeline | Report):
         _refuse_given(pred=pred, time=time, score=score, threshold=threshold, by=by, bins=bins)
@@ -212,7 +211,9 @@ def timeline(
         table = calendar.with_every(truth.counts.table, calendar.read_every(every))
     else:
         times, groups = Times.of(time, every, timezone, date_order), group_columns(by, bins, options)
-        counts, _ = count_predictions(truth, pred, options, score, threshold, None, groups, bins, times=times)
+        counts, _ = count_predictions(
+            truth, pred, options, score, threshold, None, groups, bins, times=times, score_key=scored
+        )
         table = counts.table
     return Timeline(Counts.of(table), settings, lang=lang).checked()
 

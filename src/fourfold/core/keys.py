@@ -36,6 +36,8 @@ class Key(NamedTuple):
 
 
 TRUTH, PRED, CLUSTER, LEFT_OUT = Key("truth"), Key("pred"), Key("cluster"), Key("left_out")
+SCORE = Key("score")
+"""The positive class's score, where it is kept beside the other keys."""
 REASONS = (None, "no_truth", "ignored", "no_prediction", "no_partner")
 """The values of `LEFT_OUT`. The rows that count have the code 0."""
 

@@ -41,7 +41,7 @@ class FinishedResults(Models):
         return self._sources[model](level, method).with_classes_of(self.counts)
 
     def change(self, pair: Pair, metric: str, level: float, method: str) -> Change:
-        query = comparable(metric) if isinstance(self._sides[0].counted, Counts) else None
+        query = comparable(metric) if self._sides[0].in_catalogue else None
         if self.pairing and query and not query.metric.needs_scores:
             counts = [self._matched[model] for model in pair]
             rows = joint_rows(*counts)
@@ -50,8 +50,7 @@ class FinishedResults(Models):
         return unpaired_change(*(self._estimate(model, metric, level, method) for model in pair), level=level)
 
     def usual_name(self, metric: str) -> str:
-        """Multilabel results have names of their own, which stay as they were given."""
-        return super().usual_name(metric) if isinstance(self._sides[0].counted, Counts) else metric
+        return super().usual_name(metric) if self._sides[0].in_catalogue else metric
 
     def _estimate(self, model: int, metric: str, level: float, method: str) -> Estimate:
         key = model, metric, level, method

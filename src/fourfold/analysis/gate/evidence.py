@@ -57,6 +57,7 @@ class Evidence:
     Attributes:
         counted: The rows behind the measurements.
         default_metrics: What may not drop from a baseline, where the user names no metric.
+        in_catalogue: Whether its metrics go by the catalogue's names, and not by names of its own.
         has_baseline: Whether `change` is given.
         unchanged: Whether the result is the same as its baseline, so that a change is judged by its value.
         notes: What to tell the reader beside the outcome.
@@ -65,6 +66,7 @@ class Evidence:
 
     counted: Counts | Patterns
     default_metrics: Sequence[str] = ("accuracy", "macro_f1")
+    in_catalogue = True
     has_baseline = False
     unchanged = False
     notes: Sequence[Note] = ()
@@ -215,6 +217,7 @@ class MultilabelEvidence(Evidence):
 
     counted: Patterns
     default_metrics = ("exact_match", "macro_f1")
+    in_catalogue = False
 
     def __init__(self, patterns: Patterns, level: float, method: str) -> None:
         self.patterns, self.level, self.method = patterns, level, method

@@ -7,19 +7,21 @@ exchanging it, over every order of exchanging them (Das Gupta's standardisation)
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ...core.counts import Counts
-from ...core.keys import PRED, TRUTH, GroupName, by_value
+from ...core.keys import CLUSTER, PRED, SCORE, TRUTH, GroupName, by_value
 from ...core.labels import Label
-from ...core.mass import Array
+from ...core.mass import Array, Mass
 from ...metrics.catalogue import Query
 from ...metrics.formula import divide
 from ...stats.levels import z_value
 from .periods import PeriodTable
+from .scored import counts_of, metric_value, score_influence
 from .series import influence, value_of
 
 Cause = Literal["class_mix", "group_mix", "error_rates"]
@@ -62,17 +64,19 @@ def explain_change(periods: PeriodTable, before: Array, after: Array, query: Que
 
 
 class _Sides:
-    """Entries by group, truth and prediction. `share` and `rows` have those before, then those after."""
+    """Entries by group, truth and prediction, or score. `share` and `rows` have those before, then those after."""
 
     def __init__(self, periods: PeriodTable, after: Array, query: Query) -> None:
         table = periods.table
         self.query, self.counts = query, Counts.of(table)
         group, self.groups = _group_codes(periods)
-        codes, entry = np.unique(
-            (group * self.counts.k + table.codes(TRUTH)) * (self.counts.k + 1) + table.codes(PRED),
-            return_inverse=True,
+        answer = SCORE if query.metric.needs_scores else PRED
+        width = max(len(table.columns[answer].values), self.counts.k + 1)
+        codes, first, entry = np.unique(
+            (group * self.counts.k + table.codes(TRUTH)) * width + table.codes(answer), True, True
         )
-        strata, self.pred = np.divmod(codes, self.counts.k + 1)
+        strata, self.pred = np.divmod(codes, width)
+        self.entries = table.drop([CLUSTER]).where(first)
         self.group, self.truth = np.divmod(strata, self.counts.k)
         self.stratum = np.unique(strata, return_inverse=True)[1]
         mass = table.mass.sum_by(entry + len(codes) * np.isin(periods.index, after), 2 * len(codes))
@@ -80,11 +84,16 @@ class _Sides:
         self.share = amount / amount.sum(1, keepdims=True)
         self.rows = divide(_totals(amount, self.stratum) ** 2, _totals(squares, self.stratum))
         self.score = np.zeros(len(codes))
-        self.score[entry] = influence(query, self.counts, table)
+        self.score[entry] = (
+            score_influence(query, table)[1] if answer == SCORE else influence(query, self.counts, table)
+        )
         self.strata = _totals(self.share, self.stratum)
         self.rates = _conditional(self.share, self.strata)
 
     def _value(self, amount: Array) -> float:
+        if self.query.metric.needs_scores:
+            table = replace(self.entries, mass=Mass(self.entries.mass.rows, amount, amount**2))
+            return metric_value(self.query, counts_of(table.where(amount > 0)))
         return float(value_of(self.query, self.counts, self.truth, self.pred, amount))
 
     def parts(self) -> dict[Cause, float]:
@@ -150,7 +159,7 @@ class _Sides:
         return int(np.where(clear, effect, -np.inf).argmax()) if clear.any() else None
 
     def class_recall(self, direction: float) -> Shift | None:
-        if (at := self._changed_most(self.truth, direction)) is None:
+        if self.query.metric.needs_scores or (at := self._changed_most(self.truth, direction)) is None:
             return None
         own = self.share * (self.truth == at)
         return Shift(self.counts.labels[at], *divide(own @ (self.pred == at), own.sum(1)).tolist())

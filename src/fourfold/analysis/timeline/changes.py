@@ -14,7 +14,6 @@ from ...core.counts import Counts
 from ...core.mass import Array
 from ...core.meta import Note
 from ...metrics.catalogue import Query
-from ...metrics.compute import value
 from ...stats import binomial
 from ...stats.bootstrap import share_of_draws
 from ...stats.changepoints import Cut, find_cuts, fit_noise, spikes, wobble
@@ -22,8 +21,10 @@ from ...stats.levels import student_factor
 from ...stats.mover import combine
 from ..estimator import UNDEFINED, Estimate
 from ..intervals import Estimator
+from ..score_intervals import ScoreEstimator
 from .causes import Cause, Shift, explain_change
 from .periods import PeriodTable, Start, by_period
+from .scored import metric_value
 from .series import MetricSeries, metric_series, require_rate
 from .weighting import weighted_periods
 
@@ -127,11 +128,14 @@ class Trend:
     @cached_property
     def estimates(self) -> list[Estimate]:
         """The metric in each period."""
-        most = share_of_draws(len(self.table.periods))
-        return [
-            Estimator(part, self.level, self.method, most).estimate(self.query) if part.rows else UNDEFINED
-            for part in self.weighted.each()
-        ]
+        return [self._estimate(part) if part.rows else UNDEFINED for part in self.weighted.each()]
+
+    def _estimate(self, counts: Counts) -> Estimate:
+        if self.query.metric.needs_scores and counts.scores:
+            return ScoreEstimator(counts.scores, counts, self.level, self.method).estimate(self.query)
+        return Estimator(counts, self.level, self.method, share_of_draws(len(self.table.periods))).estimate(
+            self.query
+        )
 
     @cached_property
     def segments(self) -> Segments:
@@ -144,7 +148,7 @@ class Trend:
         return len(self.segments.metric.periods) + len(self.segments.spikes)
 
     def _value(self, periods: Array) -> float:
-        return value(self.query, self.weighted.counts(periods))
+        return metric_value(self.query, self.weighted.counts(periods))
 
     @cached_property
     def levels(self) -> list[tuple[Array, float]]:

@@ -12,15 +12,15 @@ from ...core.keys import GroupName
 from ...core.mass import Array
 from ...core.meta import Note
 from ...metrics.catalogue import Query, find
-from ...metrics.compute import value
 from ..estimate.estimator import PartialEstimator, own_method
 from ..estimate.evidence import EstimateEvidence
 from ..estimate.rows import all_rows, labelled_unevenly
 from ..estimator import UNDEFINED, Estimate
-from ..gate.evidence import Evidence, MatrixEvidence, Measured
+from ..gate.evidence import Evidence, MatrixEvidence, Measured, ScoreEvidence
 from ..gate.requirements import Requirement, Status
 from .changes import Segments, segment
 from .periods import PeriodTable
+from .scored import metric_value
 from .series import require_rate
 from .weighting import weighted_periods
 
@@ -58,7 +58,9 @@ class TimelineEvidence(Evidence):
         self.uneven = labelled_unevenly(periods.all_within(periods.complete))
         if self.uneven:
             rows = all_rows(periods.all_within([self.last]))
-            self.latest = EstimateEvidence(PartialEstimator(rows, level, own_method(method)))
+            weighted = weighted_periods(periods, query).counts([self.last])
+            scored = ScoreEvidence(weighted, level, method) if weighted.scores else None
+            self.latest = EstimateEvidence(PartialEstimator(rows, level, own_method(method)), scored)
         self.runs = _RUNS_A_YEAR.get(str(periods.every), _RUNS_OF_ROWS)
         self.compared: dict[str, Comparison] = {}
 
@@ -72,7 +74,7 @@ class TimelineEvidence(Evidence):
     def change(self, name: str) -> Measured:
         """The comparison whose bound is least in the metric's favour."""
         query = find(name)
-        require_rate(query, self.counted)
+        require_rate(query, Counts.of(self.periods.all_within([self.last])))
         measured = Measured.of(query, UNDEFINED, self.counted.rows)
         if not (found := [x for x in self._comparisons(query) if not np.isnan(x.change.value)]):
             return measured
@@ -134,7 +136,7 @@ def _compare(
     """The periods of `baseline` against all those after it."""
     sides = baseline, slice(baseline.stop, len(segments.metric.periods))
     earlier, latest = (segments.metric.periods[side] for side in sides)
-    before, after = (value(query, periods.counts(own)) for own in (earlier, latest))
+    before, after = (metric_value(query, periods.counts(own)) for own in (earlier, latest))
     below, above = segments.difference(*sides, 1 - risk)
     change = after - before
     return Comparison(Estimate(change, change - below, change + above), before, earlier, latest)

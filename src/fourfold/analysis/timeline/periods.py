@@ -12,10 +12,12 @@ import numpy as np
 from ...core import periods as calendar
 from ...core.counts import Counts
 from ...core.errors import InputError
-from ...core.keys import LEFT_OUT
+from ...core.keys import LEFT_OUT, PRED, REASONS
 from ...core.mass import Array
 from ...core.table import CountTable
 from ...metrics.formula import divide
+from ..estimate.rows import labelled_unevenly
+from .scored import counts_of
 
 Start = date | int
 """A period's first day; its first hour, as a datetime; or the position of its first row, counted from 0."""
@@ -83,13 +85,13 @@ class PeriodTable:
 
     def counts(self, periods: Array | Sequence[int]) -> Counts:
         """The matrix of these periods together."""
-        return Counts.of(self.within(periods).table)
+        return counts_of(self.within(periods).table)
 
     def each(self) -> list[Counts]:
         """The matrix of each period, with the rows that it left out."""
         order = np.argsort(self.index, kind="stable")
         parts = np.split(order, self.index[order].searchsorted(np.arange(len(self.periods))))[1:]
-        return [Counts.of(self.table.where(entries)) for entries in parts]
+        return [counts_of(self.table.where(entries)) for entries in parts]
 
 
 def by_period(counts: Counts) -> PeriodTable:
@@ -112,11 +114,10 @@ def by_period(counts: Counts) -> PeriodTable:
             f"every={every!r} makes {len(places):,} periods, more than the limit of "
             f"{calendar.MOST_PERIODS:,}. Choose a longer period."
         )
-    blank = table.left_out_for("no_truth")
-    unlabelled = np.bincount(blank.codes(key), blank.mass.rows, len(values))
-    periods = _described(times, period, places, rows[timed], unlabelled[timed], every) if len(times) else []
     of_value = np.full(len(values), -1)
     of_value[timed] = period
+    shares = _shares_with_truth(table, of_value[codes])
+    periods = _described(times, period, places, rows[timed], shares, every) if len(times) else []
     positive = None if counts.positive_index is None else counts.labels[counts.positive_index]
     rest = table.drop([key]).with_meta(
         listed=table.lasting_classes(), positive=positive, left_out={}, notes=(), prevalence=None
@@ -124,19 +125,42 @@ def by_period(counts: Counts) -> PeriodTable:
     return PeriodTable(rest, of_value[codes], periods, every, zone)
 
 
+def _shares_with_truth(table: CountTable, index: Array) -> tuple[Array, Array]:
+    """Each period's share of rows with a truth, as it is and standardised to one mix of predictions.
+
+    Where flagged rows are labelled first, a model that flags fewer would otherwise pass for labels that are late.
+    """
+    table, index = table.where(index >= 0), index[index >= 0]
+    rows = table.mass.rows
+    labelled = (
+        rows * (table.codes(LEFT_OUT) != REASONS.index("no_truth")) if LEFT_OUT in table.columns else rows
+    )
+    shares = np.bincount(index, labelled) / np.bincount(index, rows)
+    if not labelled_unevenly(table):
+        return shares, shares
+    pred = table.codes(PRED) + 1
+    expected = np.bincount(index, rows * divide(np.bincount(pred, labelled), np.bincount(pred, rows))[pred])
+    return shares, np.nan_to_num(divide(np.bincount(index, labelled), expected)) * labelled.sum() / rows.sum()
+
+
 def _described(
-    times: Array, period: Array, places: Array, rows: Array, unlabelled: Array, every: calendar.Every
+    times: Array,
+    period: Array,
+    places: Array,
+    rows: Array,
+    shares: tuple[Array, Array],
+    every: calendar.Every,
 ) -> list[Period]:
     """The periods at `places`, from the index of each time's `period` among them and its rows."""
     sizes, last = np.bincount(period, rows).astype(np.int64), len(places) - 1
-    with_truth = 1 - np.bincount(period, unlabelled) / sizes
+    with_truth, standardised = shares
     if isinstance(every, int):
         starts = np.sort(times)
         partial = [last] if (starts[-1] + sizes[-1]) // every == places[-1] else []
     else:
         starts = calendar.period_starts(places, every).astype("M8[h]" if every == "hour" else "M8[D]")
         partial = _partial_ends(times, period, places, sizes, every)
-    arriving = _first_arriving(with_truth, sizes, len(places) - (last in partial))
+    arriving = _first_arriving(standardised, sizes, len(places) - (last in partial))
     states: list[State] = [
         "labels_arriving" if at >= arriving else "partial" if at in partial else "complete"
         for at in range(len(places))

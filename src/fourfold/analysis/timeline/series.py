@@ -23,6 +23,7 @@ from ...metrics.formula import divide
 from ...stats.changepoints import Series
 from ..shares import as_share, pooled_share
 from .periods import PeriodTable
+from .scored import pseudo_values, require_followed
 
 MOST_CELLS = 20_000
 _STEP, _BLOCK = 0.01, 1 << 20
@@ -36,6 +37,8 @@ def value_of(query: Query, counts: Counts, truth: Array, pred: Array, amount: Ar
 
 def require_rate(query: Query, counts: Counts) -> None:
     """Refuse a metric that periods of different sizes cannot be compared by."""
+    if query.metric.needs_scores:
+        return require_followed(query, counts.table)
     once, twice = value_of(query, counts, counts.truth, counts.pred, np.outer([1, 2], counts.amount))
     if not query.metric.estimate or not np.isclose(once, twice, 1e-6, equal_nan=True):
         raise InputError(
@@ -108,20 +111,37 @@ class MetricSeries:
         return float(np.fmax(divide((np.bincount(cluster, terms) ** 2).sum(), terms @ terms), 1))
 
 
+_EMPTY = MetricSeries(np.zeros(0, int), Series(np.zeros(0), np.zeros(0)), 1.0)
+
+
 def metric_series(periods: PeriodTable, query: Query) -> MetricSeries:
     """Of the complete periods that have any of the rows that the metric looks at."""
     own = periods.within(periods.complete)
     counts = Counts.of(own.table)
+    if counts.rows and query.metric.needs_scores:
+        return _of_scores(own, query)
     if not counts.rows or np.isnan(value(query, counts)):
-        return MetricSeries(np.zeros(0, int), Series(np.zeros(0), np.zeros(0)), 1.0)
+        return _EMPTY
     score = influence(query, counts, own.table)
     if not ((score > 0).any() and (score < 0).any()):  # with no errors, say, no period can differ
-        seen, period = np.unique(own.index, return_inverse=True)
-        return MetricSeries(seen, Series(np.ones(len(seen)), np.bincount(period, own.table.mass.rows)), 1.0)
+        return _constant(own)
     own = own.where(np.flatnonzero(score))
     # The variance of other metrics than shares depends on each period's mix of classes.
     stratum = np.zeros(len(own.table), int) if _is_share(query, counts) else own.table.codes(TRUTH)
     return _as_shares(own, score[score != 0], stratum)
+
+
+def _of_scores(periods: PeriodTable, query: Query) -> MetricSeries:
+    values = pseudo_values(query, periods.table, periods.index)
+    own, values = periods.where(~np.isnan(values)), values[~np.isnan(values)]
+    if not len(values) or np.ptp(values) < 1e-12:
+        return _constant(own)
+    return _as_shares(own, values / own.table.mass.amount.sum(), own.table.codes(TRUTH))
+
+
+def _constant(periods: PeriodTable) -> MetricSeries:
+    seen, period = np.unique(periods.index, return_inverse=True)
+    return MetricSeries(seen, Series(np.ones(len(seen)), np.bincount(period, periods.table.mass.rows)), 1.0)
 
 
 def _as_shares(periods: PeriodTable, score: Array, stratum: Array) -> MetricSeries:

@@ -28,6 +28,8 @@ from ..result import Result
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from ...analysis.gate.evidence import Evidence
+
 ItemSource = Callable[[], tuple[Ratings, Array]]
 """Gives the ratings item by item, and the items' ids."""
 
@@ -179,6 +181,12 @@ class Agreement(Result):
             for id, winner, share, said in zip(*columns, given.values(), strict=True)
         ]
         return RatedItems(rows, total, disputed, raters, self.meta, lang=self.lang)
+
+    def evidence(self, level: float, method: str) -> Evidence:
+        """The measurements that `check`, `plan` and `compare` ask for."""
+        from ...analysis.agreement.evidence import AgreementEvidence
+
+        return AgreementEvidence(self.panel, level)
 
     def plot(self, ax: Axes | None = None, *, lang: str | None = None, **style: Any) -> Axes:
         """Each coefficient with its interval, then Cohen's kappa of the pairs that agree least."""

@@ -22,6 +22,7 @@ from ...render.document import Document
 from ...render.locale import Locale
 from ...render.records import estimate_record, estimate_records
 from ...render.sections.estimate import estimate_document, verdict
+from ...storage.estimate import estimator_record
 from ...storage.header import header
 from ...storage.json_text import plain
 from ..matrix import ConfusionMatrix
@@ -187,17 +188,18 @@ class Estimation(Result):
         return interval_plot(rows, locale("title.estimate"), locale, ax, footnote=footnote, **style)
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
+        """The saved form, from which `load` rebuilds the estimate."""
         summary, estimator, counts = self._summary, self.estimator, self.estimator.counts
         record = {
             "verdict": verdict(summary, self.locale(lang)),
-            "labels": counts.labels,
             "positive": self.naive.positive,
             "level": estimator.level,
             "method": estimator.method,
+            "lang": self.locale(lang).lang,
+            "asked": [query.name for query in self.asked],
             "rows": self.rows,
             "labelled": self.labelled,
             "effective_labels": self.effective_labels,
-            "left_out": counts.left_out,
             "metrics": {
                 name: estimate_record(x.estimate)
                 | {"naive": estimate_record(x.naive), "by_judge": x.by_judge}
@@ -216,7 +218,7 @@ class Estimation(Result):
             "judge": summary.judge_counts
             and {"metrics": estimate_records(summary.judge), "matrix": _cells(summary.judge_counts)},
         }
-        return header("estimate") | plain(record)
+        return header("estimate") | estimator_record(estimator) | plain(record)
 
     def document(self, locale: Locale) -> Document:
         return estimate_document(self._summary, locale)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from ...analysis.curves.consistency import refuse_confidence
 from ...core.counts import Counts, require_rows
 from ...core.errors import InputError
-from ...core.keys import PRED, TRUTH, Key
+from ...core.keys import PRED, SCORE, TRUTH, Key
 from ...core.periods import TIME
+from ...read.bins import Numbers
 from ...read.counting import count_rows
 from ...read.key_reader import KeyReader
 from ...read.opening import GUESS_IF_PRESENT
@@ -34,10 +35,11 @@ def count_predictions(
     bins: Any = None,
     more: Mapping[str, Any] = {},
     times: Times | None = None,
+    score_key: bool = False,
 ) -> tuple[Counts, CountedRows]:
     """The counts, and their rows for a further pass that can read the columns of `more` roles.
 
-    `evaluate` says what the arguments mean.
+    `score_key` makes the score a key of the table too. `evaluate` says what the other arguments mean.
     """
     if threshold is not None and score is None:
         raise InputError("threshold= applies to scores. Pass them as score=.")
@@ -50,8 +52,13 @@ def count_predictions(
     elif pred is None and threshold is None and data is not None:
         pred = GUESS_IF_PRESENT
     roles: dict[Any, Any] = {TRUTH: or_guess(truth, "truth", options), PRED: pred, **groups, **scored}
+    if score_key and list(scored) != [str(SCORE)]:
+        raise InputError(
+            "A timeline of a metric of scores needs the positive class's column alone as score=."
+        )
     bound, chosen = prepare({**roles, **more, TIME: times and times.column}, options)
-    binnings = {TIME: times.binning} if times else {}
+    binnings: dict[Key, Any] = {TIME: times.binning} if times else {}
+    binnings |= {SCORE: Numbers("score")} if score_key else {}
     if times:  # each period shows its share of rows with truth
         bound, chosen = times.bind(bound), replace(chosen, expects_truth=False)
     keys = [TRUTH, *[PRED] * ("pred" in bound.names), *groups, *binnings]

@@ -6,7 +6,7 @@ import fourfold as ff
 
 from ...core.errors import InputError
 from ..arguments import Many, Option, Text, given, several
-from ..command import Done, Task, command
+from ..command import STATUS, Done, Task, command
 from ..inputs import Inputs
 from .options import OWN, Level
 
@@ -21,6 +21,9 @@ def agreement(
     label: Annotated[Text, Option(OWN, "The ratings, in a table with a row for each.", "COL")] = None,
     disputed: Annotated[int | None, Option(OWN, "List this many of the most disputed items.", "N")] = None,
     majority: Annotated[bool, Option(OWN, "List every item with its majority label.")] = False,
+    require: Annotated[
+        Many, Option(OWN, 'Check a coefficient, such as "alpha >= 0.8". Repeatable.', "RULE")
+    ] = None,
     level: Level = None,
 ) -> Done:
     """How well raters, judges or repeated runs agree.
@@ -39,11 +42,14 @@ def agreement(
         raise InputError(
             "Agreement needs each item's ratings, and no truth. Name the raters' columns with --rater."
         )
-    if majority and disputed is not None:
-        raise InputError("--majority and --disputed each make a list of their own. Pass one.")
+    if majority + (disputed is not None) + bool(require) > 1:
+        raise InputError("--majority, --disputed and --require each print a result of their own. Pass one.")
     columns = several(rater) or []
     who = columns.pop() if label and len(columns) == 1 else None
     result = ff.agreement(
         *columns, item=item, rater=who, label=label, **given(level=level), **inputs.shared()
     )
+    if require:
+        outcome = ff.check(result, require, **given(level=level))
+        return Done(outcome, STATUS[outcome.status])
     return Done(result.items() if majority else result if disputed is None else result.disputed(disputed))

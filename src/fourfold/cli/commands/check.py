@@ -43,6 +43,7 @@ def check(
     fourfold check new.csv --baseline old.csv --margin 0.01
     """
     reading = {"threshold": threshold, **groups.options()}
+    required, of_scores = _required(require) if score else ([], [])
     if baseline is not None and not _is_saved(baseline):
         if unusable := given(prevalence=prevalence, merge=inputs.merge, **times.options()):
             raise InputError(f"--{next(iter(unusable))} needs a saved report as the baseline, and not rows.")
@@ -50,8 +51,9 @@ def check(
     elif model is not None:
         raise InputError("With --model, name the old model as --baseline.")
     elif times.options():
-        result = read_timeline(inputs, times, {"score": scores(score), **reading})
-    elif score and threshold is None and not inputs.merge and _only_scores(require):
+        followed = given(metric=next(iter(of_scores), None))
+        result = read_timeline(inputs, times, {"score": scores(score), **reading}, **followed)
+    elif of_scores and of_scores == required and threshold is None and not inputs.merge:
         result = read_curves(inputs, score, **groups.options())  # needs no threshold, so logits will do
     else:
         result = inputs.result(score=scores(score), **reading)
@@ -68,14 +70,14 @@ def _is_saved(baseline: str) -> bool:
     return is_saved(baseline) if os.path.lexists(baseline) else baseline == "-"
 
 
-def _only_scores(require: Many) -> bool:
-    """Whether there are requirements, and none depends on a threshold."""
+def _required(require: Many) -> tuple[list[str], list[str]]:
+    """The metrics that are required, and those among them that need no threshold."""
     from ...analysis.gate.evidence import is_labelled
     from ...analysis.gate.requirements import parse
     from ...metrics.catalogue import find
 
     names = [x.metric for x in parse(require or ()) if not is_labelled(x.metric)]
-    return bool(names) and all(find(name).metric.needs_scores for name in names)
+    return names, [name for name in names if find(name).metric.needs_scores]
 
 
 def _paired(inputs: Inputs, baseline: str, model: Text, score: Many, reading: dict[str, Any]) -> Any:

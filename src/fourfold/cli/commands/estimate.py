@@ -11,6 +11,7 @@ from ..arguments import Option, Text, given, metric_names, pairs
 from ..command import Done, Task, command
 from ..inputs import Inputs
 from .options import OWN, Groups, Level, Metrics
+from .steps import as_matrix
 
 _POPULATION = "The size of each predicted class: a=900,b=100, a file, or a column beside a counted matrix."
 
@@ -42,8 +43,14 @@ def estimate(
             matrix, sizes = _with_sizes(inputs, population)
             return Done(ff.estimate(matrix, judge=judge, population=sizes, **groups.options(), **settings))
         sizes = pairs(population, "population")
-    if parts := inputs.counted(judge=judge, **groups.options()):
-        return Done(ff.estimate(sum(parts), population=sizes, **settings))
+    if inputs.counted(judge=judge, **groups.options()):
+        if isinstance(saved := inputs.result(), ff.Estimation):
+            if settings or sizes:
+                raise InputError(
+                    "A saved estimate is shown as it was made. For other options, pass the rows."
+                )
+            return Done(saved)
+        return Done(ff.estimate(as_matrix(saved, "estimate"), population=sizes, **settings))
     return Done(
         ff.estimate(
             inputs.truth, inputs.column, judge, sizes, **groups.options(), **settings, **inputs.shared()

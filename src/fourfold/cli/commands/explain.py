@@ -4,6 +4,7 @@ from ..arguments import metric_names, scores
 from ..command import Done, Task, command
 from ..inputs import Inputs
 from .options import Metrics, Score, Threshold
+from .steps import as_matrix
 
 
 @command(Task.EVALUATE)
@@ -13,4 +14,9 @@ def explain(inputs: Inputs, metric: Metrics = None, score: Score = None, thresho
     \b
     fourfold explain --counts "1684,8;29,134" --rows truth --positive 0
     """
-    return Done(inputs.result(score=scores(score), threshold=threshold).explain(metric_names(metric) or None))
+    result = inputs.result(score=scores(score), threshold=threshold)
+    return Done(
+        (result if hasattr(result, "explain") else as_matrix(result, "explain")).explain(
+            metric_names(metric) or None
+        )
+    )

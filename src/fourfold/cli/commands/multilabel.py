@@ -29,7 +29,7 @@ def multilabel(
     """
     inputs.refuse_merge()
     if inputs.counted(score=score, threshold=threshold, **groups.options()):
-        if isinstance(result := inputs.result(), ff.ConfusionMatrix | ff.Curves):
+        if not isinstance(result := inputs.result(), ff.Multilabel):
             raise InputError("This input is not a multilabel result. Use `fourfold report`.")
         return Done(result)
     truth, pred = scores([inputs.truth] if inputs.truth else None), scores(inputs.pred)

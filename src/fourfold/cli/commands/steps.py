@@ -29,6 +29,6 @@ def read_curves(inputs: Inputs, score: Many, **settings: Any) -> Any:
     if not inputs.counted(score=score, **settings):
         return ff.curves(inputs.truth, scores(score), **settings, **inputs.shared())
     result = inputs.result()
-    if isinstance(result, ff.Multilabel) or not result.counts.scores:
+    if not isinstance(result, ff.Curves | ff.Report) or not result.counts.scores:
         raise InputError("This input has counts but no scores. Pass a file of rows with --score.")
     return result if isinstance(result, ff.Curves) else result.curves
