@@ -140,7 +140,8 @@ def _shares_with_truth(table: CountTable, index: Array) -> tuple[Array, Array]:
         return shares, shares
     pred = table.codes(PRED) + 1
     expected = np.bincount(index, rows * divide(np.bincount(pred, labelled), np.bincount(pred, rows))[pred])
-    return shares, np.nan_to_num(divide(np.bincount(index, labelled), expected)) * labelled.sum() / rows.sum()
+    ratios = np.nan_to_num(divide(np.bincount(index, labelled), expected))
+    return shares, np.minimum(ratios * labelled.sum() / rows.sum(), 1)
 
 
 def _described(
