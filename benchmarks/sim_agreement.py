@@ -64,7 +64,7 @@ def coverage(design: Design, items: int, runs: int) -> list[str]:
     for _ in range(runs):
         panel = ff.agreement(*design.ratings(random, items), labels=labels).panel
         found.append([*panel.estimates(NAMES, 0.95).values(), panel.pair(0, 1, 0.95).kappa])
-        singled_out.append(odd_rater(by_rater(panel.ratings, panel.bootstrap.tally), 0.95) is not None)
+        singled_out.append(odd_rater(by_rater(panel.ratings, panel.bootstrap.sums), 0.95) is not None)
     _, low, high = np.array(found).transpose(2, 0, 1)
     covered = ((low <= truth) & (truth <= high)).sum(0) / (~np.isnan(low)).sum(0)
     return [design.name, str(items), *(f"{x:.1%}" for x in (*covered, np.mean(singled_out)))]

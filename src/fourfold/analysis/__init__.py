@@ -1,1 +1,1 @@
-"""From counts to frozen records: intervals, findings, comparisons, thresholds and requirements."""
+"""From counts to frozen records, with a folder for each job. The files beside those give any metric's interval."""

@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core import labels as rules
 from ..core.mass import Array
 from ..core.meta import Note
 from ..core.patterns import Patterns
 from ..metrics.catalogue import find
 from ..metrics.cells import Margins
 from .estimator import Estimate
-from .matrix.findings import FEW_ROWS, ranked
+from .matrix.findings import FEW_ROWS, look_alike_facts, ranked
+from .matrix.groups import Group, GroupSummary, side_by_side
 from .matrix.summary import lowest_first
 from .matrix.views import DenseMatrix
 from .multilabel_intervals import MultilabelEstimator, find_multilabel
 
 TABLE = ("precision", "recall", "specificity", "f1")
+_BY_GROUP = ("exact_match", "hamming_loss", "micro_f1", "macro_f1")
 AVERAGES = ("micro", "macro", "weighted", "samples")
 
 
@@ -59,6 +60,16 @@ def summarise_multilabel(patterns: Patterns, level: float) -> MultilabelSummary:
     return MultilabelSummary(patterns, level, estimator.margins, metrics, labels, findings)
 
 
+def multilabel_by_group(patterns: Patterns, level: float) -> GroupSummary | None:
+    """The main metrics in each group, if there are groups."""
+    groups = []
+    for name, part in patterns.groups().items():
+        own = part.counted().distinct()
+        estimates = MultilabelEstimator(own, level).estimates([find_multilabel(x) for x in _BY_GROUP])
+        groups.append(Group(name, own.rows, dict(zip(_BY_GROUP, estimates, strict=True))))
+    return side_by_side(patterns.table.names("group"), groups)
+
+
 def _findings(patterns: Patterns, estimator: MultilabelEstimator) -> Iterator[Note]:
     rows = estimator.margins_of(patterns.mass.rows)
     true, predicted = rows.TP + rows.FN, rows.TP + rows.FP
@@ -75,10 +86,8 @@ def _findings(patterns: Patterns, estimator: MultilabelEstimator) -> Iterator[No
                 "least": FEW_ROWS,
             }
             yield Note(code, {**facts, "rows": int(size(at).sum())})
-    alike = enumerate(rules.first_alike(patterns.labels))
-    twins = [[patterns.labels[first], patterns.labels[at]] for at, first in alike if first != at]
-    if twins:
-        yield Note("look_alike_tags", {"twins": twins[:20], "classes": len(twins)})
+    if facts := look_alike_facts(patterns.labels):
+        yield Note("look_alike_tags", facts)
     # Hits beyond those of the same answers in random order, in standard deviations.
     expected = true * predicted / patterns.rows
     spread = np.sqrt((expected * (1 - true / patterns.rows) * (1 - predicted / patterns.rows)).sum())

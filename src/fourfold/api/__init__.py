@@ -1,1 +1,1 @@
-"""What users hold and call. Each is thin and immutable, and calls down for its work."""
+"""The public functions, and the immutable results that they return. The computing is in `analysis`."""

@@ -1,4 +1,4 @@
-"""Where the errors are."""
+"""The result of `errors()`: the most confused pairs, the worst classes and clusters of classes."""
 
 from __future__ import annotations
 
@@ -87,7 +87,7 @@ class Errors(Result):
     @property
     def covered(self) -> float:
         """The share of all errors that `pairs` holds."""
-        return self._found.covered(sum(pair.amount for pair in self._found.pairs))
+        return self._found.share_in(self._found.pairs)
 
     def plot(
         self, ax: Axes | None = None, *, view: str = "confused", lang: str | None = None, **style: Any

@@ -13,7 +13,8 @@ from ..metrics.catalogue import find
 from ..read.second_pass.examples import Samples, sample
 from ..read.second_pass.rows import CountedRows
 from ..stats.levels import check_level
-from .inputs.options import Shared, further_columns, group_columns
+from .inputs.extra_columns import ExtraColumns
+from .inputs.options import Shared, group_columns
 from .inputs.predictions import count_predictions
 from .matrix import ConfusionMatrix, confusion_matrix
 from .report import Report
@@ -85,20 +86,15 @@ def evaluate(
     if all(option is None for option in (score, threshold, confidence, by, bins, show, features, times)):
         counts = confusion_matrix(truth, pred, **options).counts
     else:
-        shown = further_columns("show", show, options.get("data"))
-        more = {f"show {name}": column for name, column in shown.items()}
-        if features is not None:
-            from .inputs.features import Features
-
-            more |= (wanted := Features.of(features, truth, options.get("data"))).roles
+        extra = ExtraColumns.of(show, features, truth, options)
         groups = group_columns(by, bins, options)
         counts, source = count_predictions(
-            truth, pred, options, score, threshold, confidence, groups, bins, more, times
+            truth, pred, options, score, threshold, confidence, groups, bins, extra.roles, times
         )
-        if shown:
-            samples = _samples(source, counts, list(shown))
-        if features is not None:
-            attached = (SlicesSection(wanted.search(source, find("accuracy"), check_level(level))),)
+        if extra.shown:
+            samples = _samples(source, counts, extra)
+        if extra.features:
+            attached = (SlicesSection(extra.features.search(source, find("accuracy"), check_level(level))),)
     if prevalence is not None:
         require_rows(counts)
         counts = reweight(counts, prevalence)
@@ -110,8 +106,8 @@ def evaluate(
     return report
 
 
-def _samples(source: CountedRows, counts: Counts, names: Sequence[str]) -> Samples:
+def _samples(source: CountedRows, counts: Counts, extra: ExtraColumns) -> Samples:
     most = min(max(_SAMPLED_ROWS // len(counts.truth), 1), _MOST_IN_CELL)
     cells = zip(counts.truth.tolist(), counts.pred.tolist(), counts.mass.rows.tolist(), strict=True)
     wanted = {(truth, pred): min(rows, most) for truth, pred, rows in cells}
-    return Samples(names, sample(source, [f"show {name}" for name in names], wanted))
+    return Samples(list(extra.shown), sample(source, list(extra.shown_roles), wanted))

@@ -19,7 +19,8 @@ from ..render.document import Document, Text
 from ..render.locale import Locale
 from ..render.sections.errors import rows_document
 from ..storage.header import header
-from .inputs.options import Shared, further_columns
+from .inputs.extra_columns import ExtraColumns
+from .inputs.options import Shared
 from .inputs.predictions import count_predictions
 from .result import Result, language
 
@@ -92,6 +93,9 @@ def examples(
         show: The columns to list. The default is all of them or, for arrays, each row's index.
         top: How many rows at most.
 
+    Returns:
+        The rows as dicts, with the number that the cell has in all.
+
     Example:
         >>> examples([0, 1, 1], [0, 0, 1], cell=(1, 0)).rows
         [{'index': 1}]
@@ -100,27 +104,24 @@ def examples(
     if show is None and data is None and truth is not None:
         truth = truth if hasattr(truth, "__len__") else list(truth)
         show = {"index": truth.index if hasattr(truth, "iloc") else range(len(truth))}
-    shown = further_columns("show", show, data)
-    more = {f"show {name}": column for name, column in shown.items()}
-    counts, source = count_predictions(truth, pred, options, score, threshold, confidence, more=more)
-    if not shown:
+    extra = ExtraColumns.of(show, None, truth, options)
+    counts, source = count_predictions(truth, pred, options, score, threshold, confidence, more=extra.roles)
+    if not extra.shown:
         table, names = source.bound.table, source.bound.names
-        shown = {f"{x[-1]} ({x[0] + 1})" if isinstance(x, tuple) else str(x): x for x in table.columns}
-        source = source._replace(
-            bound=Bound(table, {**names, **{f"show {name}": x for name, x in shown.items()}})
+        extra = ExtraColumns(
+            {f"{x[-1]} ({x[0] + 1})" if isinstance(x, tuple) else str(x): x for x in table.columns}
         )
+        source = source._replace(bound=Bound(table, {**names, **extra.roles}))
     chosen, named = _cells(counts, cell)
-    sureness = None
+    order = None
     if counts.scores:
         roles = list(score_roles(score if confidence is None else confidence, truth, data)[0])
-        sureness = Confidence(
-            roles, counts.positive_index if len(roles) == 1 and confidence is None else None
-        )
+        order = Confidence(roles, counts.positive_index if len(roles) == 1 and confidence is None else None)
     places = (counts.truth * (counts.k + 1) + counts.pred)[chosen]
-    found = listed(source, [f"show {name}" for name in shown], places, top, sureness) if len(places) else []
-    rows = [dict(zip(shown, row, strict=True)) for row in found]
+    found = listed(source, list(extra.roles), places, top, order) if len(places) else []
+    rows = [dict(zip(extra.shown, row, strict=True)) for row in found]
     total = int(counts.mass.rows[chosen].sum())
-    return Examples(total, rows, named, counts.meta, sureness is not None, lang=language(lang))
+    return Examples(total, rows, named, counts.meta, order is not None, lang=language(lang))
 
 
 def _cells(counts: Counts, cell: Any) -> tuple[Array, tuple[Label | None, ...] | NamedCell]:

@@ -22,4 +22,5 @@ class Finding(NamedTuple):
 
 
 def worded(findings: Sequence[Note], locale: Locale) -> list[Finding]:
+    """The findings with their messages in the locale's language."""
     return [Finding(**record) for record in finding_records(findings, locale)]

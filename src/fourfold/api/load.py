@@ -86,7 +86,7 @@ def _rebuild(
 
 
 def _answerable(whole: ConfusionMatrix, settings: Settings, lang: str) -> tuple[ConfusionMatrix, Settings]:
-    """A file of format 1 may ask for metrics that its counts cannot vouch for. It opens, with a note on each."""
+    """Format 1 allowed ordinal metrics of unordered classes, and tests under clusters. Such a file opens with a note."""
     counts, queries = whole.counts, {name: find(name) for name in settings.metrics}
     if counts.alphabetical and any(query.metric.ordinal for query in queries.values()):
         notes = (*counts.meta.notes, Note("saved_order", {}))
@@ -101,5 +101,5 @@ def _answerable(whole: ConfusionMatrix, settings: Settings, lang: str) -> tuple[
 
 
 def _check_words(meta: Meta) -> None:
-    """A note that cannot be worded is refused now, and not when the result is first shown."""
+    """Refuse a file with an unknown note now, and not when the result is first printed."""
     list(provenance(meta.left_out, meta.notes, Locale(names=meta.names)))

@@ -91,8 +91,8 @@ class MatrixMethods(Result):
 
     @property
     def positive(self) -> Label | None:
-        index = self.counts.positive_index
-        return None if index is None else self.counts.labels[index]
+        """The positive class, if there is one."""
+        return self.counts.positive_label
 
     @property
     def n(self) -> int | float:
@@ -122,11 +122,7 @@ class MatrixMethods(Result):
     @property
     def cells(self) -> dict[tuple[Label, Label | None], int | float]:
         """The occupied cells by (truth, pred). A missing prediction is None."""
-        counts, labels = self.counts, [*self.counts.labels, None]
-        places = zip(counts.truth.tolist(), counts.pred.tolist(), strict=True)
-        return dict(
-            zip(((counts.labels[t], labels[p]) for t, p in places), counts.amount.tolist(), strict=True)
-        )
+        return self.counts.cells
 
     def _cell(self, name: str) -> int | float:
         amount = getattr(self._cells.margins, name)[compute.positive_index(self.counts, name)]

@@ -1,4 +1,4 @@
-"""Several labels a row."""
+"""`multilabel` and its result, for rows that can each have several labels."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ..analysis.estimate.weighting import weighted_patterns
 from ..analysis.explain.score_workings import ScoreWorking, label_set_workings
-from ..analysis.matrix.groups import GroupSummary, each_group
-from ..analysis.multilabel import MultilabelSummary, summarise_multilabel
+from ..analysis.matrix.groups import GroupSummary
+from ..analysis.multilabel import MultilabelSummary, multilabel_by_group, summarise_multilabel
 from ..analysis.multilabel_intervals import MultilabelEstimator, find_multilabel, label_counts
 from ..core.keys import by_value
 from ..core.labels import Label
@@ -41,8 +41,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from ..analysis.gate.evidence import Evidence
-
-_BY_GROUP = ("exact_match", "hamming_loss", "micro_f1", "macro_f1")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +72,7 @@ class Multilabel(FigureTables):
 
     @cached_property
     def patterns(self) -> Patterns:
-        """The same in a fixed order, which draws need and plain values do not."""
+        """`counted` with equal patterns merged and sorted, so that intervals do not depend on the order of the rows."""
         return self.counted.distinct()
 
     @property
@@ -102,14 +100,7 @@ class Multilabel(FigureTables):
 
     @cached_property
     def _by_group(self) -> GroupSummary | None:
-        if not (parts := {name: part.counted().distinct() for name, part in self._weighted.groups().items()}):
-            return None
-        queries = [find_multilabel(name) for name in _BY_GROUP]
-        estimates = (MultilabelEstimator(part, self.level).estimates(queries) for part in parts.values())
-        metrics = [dict(zip(_BY_GROUP, own, strict=True)) for own in estimates]
-        return each_group(
-            self._matched.table.keys("group"), {name: x.rows for name, x in parts.items()}, metrics
-        )
+        return multilabel_by_group(self._weighted, self.level)
 
     @property
     def left_out(self) -> dict[str, int]:
@@ -174,7 +165,7 @@ class Multilabel(FigureTables):
 
     def evidence(self, level: float, method: str) -> Evidence:
         """The measurements that `check`, `plan` and `compare` ask for."""
-        from ..analysis.gate.evidence import MultilabelEvidence
+        from ..analysis.gate.measurements import MultilabelEvidence
 
         return MultilabelEvidence(self._weighted, level, method)
 
@@ -199,7 +190,7 @@ class Multilabel(FigureTables):
             name.lower(): part.astype(whole).tolist()
             for name, part in zip(("TP", "FN", "FP", "TN"), summary.margins, strict=False)
         }
-        support = (summary.margins.TP + summary.margins.FN).astype(whole).tolist()
+        support = summary.support.astype(whole).tolist()
         classes = records.class_records(self.labels, support, summary.labels, locale)
         return {
             "metrics": records.estimate_records(summary.metrics),

@@ -220,7 +220,7 @@ def _goals(goal: Any) -> list[Requirement | str]:
 
 
 def _is_metric(text: str) -> bool:
-    """A class's name, in brackets, may hold a sign."""
+    """Whether the text is a metric alone, with no comparison sign outside a class's name in brackets."""
     return not set(text.partition("[")[0] + text.rpartition("]")[2]) & set("<>≥≤")
 
 
@@ -262,7 +262,7 @@ def _is_pair(expected: Any) -> bool:
 
 
 def _values(metric: str, expected: Any, goals: int) -> dict[str, float]:
-    """The expected values by each metric's usual name. Of a pair, the new model's is the one."""
+    """The expected values by each metric's usual name. Of two models' values, the new model's is taken."""
     if isinstance(expected, Mapping):
         return {find(name).name: _value(name, value) for name, value in expected.items()}
     if goals > 1:

@@ -1,4 +1,4 @@
-"""The catalogue, for reading."""
+"""The metric catalogue as a result that prints and saves, for `fourfold metrics`."""
 
 from __future__ import annotations
 

@@ -13,6 +13,8 @@ from .matrix import confusion_matrix
 
 @dataclass(frozen=True)
 class Scorer:
+    """What `scorer` returns. It is a class so that it can be pickled for parallel searches."""
+
     metric: str
     options: Shared
 
@@ -37,7 +39,13 @@ def scorer(metric: str, **options: Unpack[Shared]) -> Scorer:
     """A metric or formula for `scoring=` in scikit-learn's searches and cross-validation.
 
     Those maximise, so a metric for which lower is better comes back negated, as their own "neg_" scorers do.
-    Takes `positive`, `labels`, `ignore` and `missing`.
+
+    Args:
+        metric: Any metric's name, or a formula.
+        **options: `positive`, `labels`, `ignore` and `missing`, as for `confusion_matrix`.
+
+    Returns:
+        A function of (estimator, X, y) that gives the metric.
     """
     class_options(options)
     find(metric)

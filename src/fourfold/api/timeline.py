@@ -27,7 +27,7 @@ from ..render.sections.timeline import (
 )
 from ..storage.counts import counts_record
 from ..storage.header import header
-from .inputs.options import Shared, group_columns
+from .inputs.options import ALREADY_COUNTED, Shared, group_columns, refuse_given
 from .inputs.predictions import count_predictions
 from .matrix import ConfusionMatrix
 from .report import Report
@@ -112,6 +112,7 @@ class Timeline(Result):
         return list(self._trend.spikes)
 
     def evidence(self, level: float, method: str) -> Evidence:
+        """For `check`: the latest periods, with the earlier ones as their baseline."""
         from ..analysis.timeline.monitor import TimelineEvidence
 
         return TimelineEvidence(self._trend.table, self._trend.query, level, method)
@@ -206,8 +207,10 @@ def timeline(
         require_followed(find(metric))
     settings, lang = Settings.checked([metric], level, method), language(lang)
     if isinstance(truth, Timeline | Report):
-        _refuse_given(pred=pred, time=time, score=score, threshold=threshold, by=by, bins=bins)
-        _refuse_given(timezone=timezone, date_order=date_order, **options)
+        refuse_given(
+            ALREADY_COUNTED, pred=pred, time=time, score=score, threshold=threshold, by=by, bins=bins
+        )
+        refuse_given(ALREADY_COUNTED, timezone=timezone, date_order=date_order, **options)
         table = calendar.with_every(truth.counts.table, calendar.read_every(every))
     else:
         times, groups = Times.of(time, every, timezone, date_order), group_columns(by, bins, options)
@@ -216,8 +219,3 @@ def timeline(
         )
         table = counts.table
     return Timeline(Counts.of(table), settings, lang=lang).checked()
-
-
-def _refuse_given(**for_rows: Any) -> None:
-    if given := [name for name, value in for_rows.items() if value is not None]:
-        raise InputError(f"{given[0]}= applies to rows, and this result is already counted. Leave it out.")

@@ -144,7 +144,7 @@ class Inputs:
         return [field.name for field in fields(self) if getattr(self, field.name) is not None]
 
     @property
-    def _is_table(self) -> bool:
+    def is_table(self) -> bool:
         """Whether an option says that the input is a counted matrix."""
         return not {"counts", "rows", *_CELLS}.isdisjoint(self._typed())
 
@@ -154,7 +154,7 @@ class Inputs:
         `unusable` are the command's own options that need rows.
         """
         typed = [*self._typed(), *given(**unusable)]
-        kinds = {"table"} if self._is_table else {self._kind(path, typed) for path in self.sources}
+        kinds = {"table"} if self.is_table else {self._kind(path, typed) for path in self.sources}
         if kinds == {"rows"}:
             return []
         if len(kinds) > 1 or (self.counts is not None and self.files):
@@ -206,7 +206,7 @@ class Inputs:
         merged = result.merge(file_or_pairs(self.merge, "merge"), encoding=self.encoding)
         return relabelled(
             merged.report(),
-            {"labels": None if self._is_table else several(self.labels), "positive": self.positive},
+            {"labels": None if self.is_table else several(self.labels), "positive": self.positive},
         )
 
     def result(self, **extra: Any) -> Any:
@@ -215,7 +215,7 @@ class Inputs:
         reader = (
             self
             if self.merge is None
-            else replace(self, positive=None, labels=self.labels if self._is_table else None)
+            else replace(self, positive=None, labels=self.labels if self.is_table else None)
         )
         if parts := reader.counted(**extra):
             if len({type(part) for part in parts}) > 1:

@@ -84,8 +84,7 @@ class Counts:
     @cached_property
     def groups(self) -> dict[GroupName, Counts]:
         """The counts of each group that has any, under the classes and the positive class of the whole."""
-        index = self.positive_index
-        tables = self.table.with_meta(positive=None if index is None else self.labels[index]).split()
+        tables = self.table.with_meta(positive=self.positive_label).split()
         parts = {name: counts for name, table in tables.items() if (counts := Counts.of(table)).rows}
         if not parts or self.scores is None or not self.scores.grouped:
             return parts
@@ -191,6 +190,10 @@ class Counts:
         return self.labels.index(pair[1]) if pair and pair[1] in self.labels else None
 
     @property
+    def positive_label(self) -> Label | None:
+        return None if self.positive_index is None else self.labels[self.positive_index]
+
+    @property
     def background_index(self) -> int | None:
         return None if self.meta.background is None else self.positions[self.meta.background]
 
@@ -204,6 +207,13 @@ class Counts:
 
     def locate(self, value: Any, option: str = "label=") -> int:
         return self.meta.locate(value, option, self.positions)
+
+    @property
+    def cells(self) -> dict[tuple[Label, Label | None], int | float]:
+        """The amount in each occupied cell, by (truth, pred). A missing prediction is None."""
+        answers = [*self.labels, None]
+        cells = zip(self.truth.tolist(), self.pred.tolist(), self.amount.tolist(), strict=True)
+        return {(self.labels[truth], answers[pred]): amount for truth, pred, amount in cells}
 
     def dense(self) -> Array:
         """Truth in rows. There is one more column than rows when predictions are missing."""

@@ -91,7 +91,7 @@ class Patterns:
         return {name: part for name, part in parts.items() if len(part.table.counted())}
 
     def ungrouped(self) -> Patterns:
-        return replace(self, table=self.table.drop(self.table.keys("group")))
+        return replace(self, table=self.table.ungrouped())
 
     def counted(self) -> Patterns:
         """Without the rows that are left out, whose number the meta then has."""

@@ -36,6 +36,10 @@ class CountTable:
     def keys(self, *roles: str) -> list[Key]:
         return [key for key in self.columns if key.role in roles]
 
+    def names(self, role: str) -> tuple[str, ...]:
+        """The names of the keys with this role: the columns of `by=`, or the models."""
+        return tuple(key.name for key in self.keys(role))
+
     def codes(self, key: Key) -> Array:
         """Each entry's code. For a key of labels that is the class's index, and `len(labels)` where it is missing."""
         _, codes, classes = self.columns[key]
@@ -53,6 +57,9 @@ class CountTable:
         """The same entries without these keys, and not summed again."""
         gone = set(keys)
         return replace(self, columns={key: x for key, x in self.columns.items() if key not in gone})
+
+    def ungrouped(self) -> CountTable:
+        return self.drop(self.keys("group"))
 
     def project(self, keys: Iterable[Key]) -> CountTable:
         """The table by these keys alone, summed over the others and sorted."""

@@ -43,11 +43,11 @@ _FORMAT_1_ROLES = ("truth", "pred", "cluster", "group", "left_out")
 
 def counts_record(counts: Counts, figures: Record) -> Record:
     """The counts, around the `figures` that were worked out from them. Those of each group join its counts."""
-    index, table = counts.positive_index, counts.table
+    table = counts.table
     record = {
         "n": counts.n,
         "rows": counts.rows,
-        "positive": None if index is None else counts.labels[index],
+        "positive": counts.positive_label,
         "positive_given": counts.positive is not None,
         **meta_record(counts.meta),
         "fixed_mix": counts.fixed_mix,
@@ -89,7 +89,7 @@ def _scores_record(scores: Scores | None, packed: bool) -> Record:
 
 
 def _cells_record(counts: Counts, with_clusters: bool) -> Record:
-    pred = [None if index == counts.k else index for index in counts.pred.tolist()]
+    pred = np.where(counts.pred == counts.k, None, counts.pred).tolist()  # type: ignore[call-overload]
     record: Record = {
         "cells": list(map(list, zip(counts.truth.tolist(), pred, counts.amount.tolist(), strict=True)))
     }

@@ -18,7 +18,7 @@ from .ratings import Ratings, Votes
 _AMPLE_DISPUTES = 1000  # beside this many kinds of disputed item, a further one moves no limit
 
 
-class Tally:
+class ItemSums:
     """Sums over items that count `times` each, over any leading axes. `values` are the classes as numbers."""
 
     def __init__(self, k: int, votes: Votes, times: Array, values: Array | None = None) -> None:
@@ -41,8 +41,8 @@ class Tally:
     @cached_property
     def shares(self) -> Array:
         """Each class's share of an item's ratings, averaged over all the items (Gwet 2014)."""
-        sums = self.by_class(self.votes.ratings / self.sizes[self.votes.item])
-        return sums / sums.sum(-1, keepdims=True)
+        totals = self.by_class(self.votes.ratings / self.sizes[self.votes.item])
+        return totals / totals.sum(-1, keepdims=True)
 
     @cached_property
     def pairable(self) -> Array:
@@ -51,7 +51,7 @@ class Tally:
 
     @cached_property
     def disputed(self) -> Array:
-        """How many of those meet another class, when each is paired with one other rating of its item."""
+        """Each class's coincidences with other classes: its row of Krippendorff's coincidence matrix, off the diagonal."""
         item, _, count = self.votes
         return self.by_class(count * (self.sizes[item] - count) / self._others[item])
 
@@ -68,7 +68,7 @@ class Tally:
         return 1 - (n - 1) * divide(within, overall)
 
 
-def _beyond(observed: Array, chance: Array) -> Array:
+def _chance_corrected(observed: Array, chance: Array) -> Array:
     return divide(observed - chance, 1 - chance)
 
 
@@ -78,20 +78,22 @@ def nominal_alpha(disputed: Array, pairable: Array) -> Array:
     return 1 - (n - 1) * divide(disputed, (pairable * (n[..., None] - pairable)).sum(-1))
 
 
-def _interval_alpha(tally: Tally) -> Array:
-    assert tally.values is not None
-    return tally.alpha_on(tally.values)
+def _interval_alpha(sums: ItemSums) -> Array:
+    assert sums.values is not None
+    return sums.alpha_on(sums.values)
 
 
-Coefficient = Callable[[Tally], Array]
+Coefficient = Callable[[ItemSums], Array]
 
 COEFFICIENTS: dict[str, Coefficient] = {
     "agreement": lambda x: x.observed,
-    "fleiss_kappa": lambda x: _beyond(x.observed, (x.shares**2).sum(-1)),
+    "fleiss_kappa": lambda x: _chance_corrected(x.observed, (x.shares**2).sum(-1)),
     "krippendorff_alpha": lambda x: nominal_alpha(x.disputed.sum(-1), x.pairable),
     "ordinal_alpha": lambda x: x.alpha_on(x.pairable.cumsum(-1) - x.pairable / 2),
     "interval_alpha": _interval_alpha,
-    "gwet_ac1": lambda x: _beyond(x.observed, divide(1 - (x.shares**2).sum(-1), np.float64(x.k - 1))),
+    "gwet_ac1": lambda x: _chance_corrected(
+        x.observed, divide(1 - (x.shares**2).sum(-1), np.float64(x.k - 1))
+    ),
 }
 
 
@@ -105,42 +107,44 @@ class ItemBootstrap:
     def __init__(self, ratings: Ratings, values: Array | None = None) -> None:
         self.k, self.values = ratings.k, values
         self.votes, self.times = ratings.distinct
-        self.tally = Tally(self.k, self.votes, self.times.astype(float), values)
+        self.sums = ItemSums(self.k, self.votes, self.times.astype(float), values)
 
     @cached_property
     def _further(self) -> Votes:
-        """The votes, then items of the usual size: unanimous ones, and ones with a single dissent."""
-        tally = self.tally
-        size = round(float(np.average(tally.sizes, weights=self.times * tally.paired)))
-        by_use = [x for x in np.argsort(-tally.pairable, kind="stable").tolist() if tally.pairable[x]]
+        """The votes, followed by pseudo-items of the mean size: unanimous ones, and ones with a single dissent."""
+        sums = self.sums
+        size = round(float(np.average(sums.sizes, weights=self.times * sums.paired)))
+        by_use = [x for x in np.argsort(-sums.pairable, kind="stable").tolist() if sums.pairable[x]]
         by_use += [x for x in range(2) if len(by_use) < 2 and x not in by_use]
         first, *rest = by_use
         items = [{first: size}, {by_use[-1]: size}, *({first: size - 1, x: 1} for x in rest[:1] + rest[-1:])]
         entries = [(at, *vote) for at, item in enumerate(items) for vote in sorted(item.items())]
         return self.votes.join(Votes(*np.array(entries).T))
 
-    def _with(self, times: Array, further: Array) -> Tally:
+    def _with(self, times: Array, further: Array) -> ItemSums:
         times = np.broadcast_to(times, (*further.shape[:-1], len(self.times)))
-        return Tally(max(self.k, 2), self._further, np.concatenate([times, further], -1), self.values)
+        return ItemSums(max(self.k, 2), self._further, np.concatenate([times, further], -1), self.values)
 
     def draws(self, coefficients: Sequence[Coefficient]) -> list[bootstrap.Draws]:
         kinds = np.eye(self._further.item[-1] + 1 - len(self.times))
         with_each = self._with(self.times, kinds)
         extremes = [tuple(np.argsort(x(with_each))[[0, -1]].tolist()) for x in coefficients]
 
-        ample = (self.votes.agreeing < self.tally.sizes * (self.tally.sizes - 1)).sum() > _AMPLE_DISPUTES
+        ample = (self.votes.agreeing < self.sums.sizes * (self.sums.sizes - 1)).sum() > _AMPLE_DISPUTES
 
         def statistics(times: Array) -> list[Array]:
             if ample:
-                tally = Tally(self.k, self.votes, times[0, :, :-2], self.values)
-                return [np.broadcast_to(coefficient(tally), times.shape[:-1]) for coefficient in coefficients]
-            tallies = {
+                sums = ItemSums(self.k, self.votes, times[0, :, :-2], self.values)
+                return [np.broadcast_to(coefficient(sums), times.shape[:-1]) for coefficient in coefficients]
+            with_further = {
                 x: self._with(times[..., :-2], times[..., -2:] @ kinds[list(x)]) for x in set(extremes)
             }
-            return [coefficient(tallies[x]) for coefficient, x in zip(coefficients, extremes, strict=True)]
+            return [
+                coefficient(with_further[x]) for coefficient, x in zip(coefficients, extremes, strict=True)
+            ]
 
         # Resampling n items finds (n - 1) / (n + 1) of their variance.
-        items = max(float(self.times @ self.tally.paired), 2.0)
+        items = max(float(self.times @ self.sums.paired), 2.0)
         mass = Mass(self.times, self.times, self.times * (items + 1) / (items - 1))
         sample, entries = Sample(mass, extreme_rows(False)), len(self.votes.item)
         return bootstrap.draw(sample, statistics, False, draws_for(entries), entries + self.k)

@@ -1,4 +1,4 @@
-"""Who gave which class to which item, and the same without the who."""
+"""Ratings by item, rater and class, and their counts by item and class."""
 
 from __future__ import annotations
 

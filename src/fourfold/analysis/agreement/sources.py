@@ -11,7 +11,7 @@ from ...core.mass import Array, Mass, collapse
 from ...metrics.formula import divide
 from ...stats.levels import two_sided
 from ...stats.multiplicity import holm
-from .coefficients import Tally, nominal_alpha
+from .coefficients import ItemSums, nominal_alpha
 from .ratings import Ratings
 
 _FEWEST_ITEMS = 10  # a rater with fewer items that two others also rated is not tested
@@ -57,30 +57,30 @@ class RaterAgreement(NamedTuple):
     excess: float
 
 
-def by_class(tally: Tally) -> list[ClassAgreement]:
-    given = tally.by_class(tally.votes.ratings)
-    pairable, disputed = tally.pairable, tally.disputed
+def by_class(sums: ItemSums) -> list[ClassAgreement]:
+    given = sums.by_class(sums.votes.ratings)
+    pairable, disputed = sums.pairable, sums.disputed
     alpha = nominal_alpha(2 * disputed, np.column_stack([pairable, pairable.sum() - pairable]))
     figures = np.column_stack([1 - divide(disputed, pairable), alpha, divide(2 * disputed, disputed.sum())])
     return [ClassAgreement(at, int(given[at]), *row) for at, row in enumerate(figures.tolist())]
 
 
-def confusions(tally: Tally, most: int) -> list[Confusion]:
+def confusions(sums: ItemSums, most: int) -> list[Confusion]:
     """The largest cells off the diagonal of Krippendorff's coincidence matrix."""
-    item, label, count = tally.votes
+    item, label, count = sums.votes
     steps = range(1, int(np.bincount(item).max()))
     if not steps:
         return []
     starts = [np.flatnonzero(item[step:] == item[:-step]) for step in steps]
     a, b = np.concatenate(starts), np.concatenate([x + step for step, x in zip(steps, starts, strict=True)])
-    pairs = tally.times[item[a]] * count[a] * count[b] / (tally.sizes[item[a]] - 1)
-    (first, second), mass = collapse([label[a], label[b]], [tally.k] * 2, Mass(np.ones(len(a)), pairs))
+    pairs = sums.times[item[a]] * count[a] * count[b] / (sums.sizes[item[a]] - 1)
+    (first, second), mass = collapse([label[a], label[b]], [sums.k] * 2, Mass(np.ones(len(a)), pairs))
     shares = mass.amount / pairs.sum()
     largest = np.argsort(-shares, kind="stable")[:most]
     return [Confusion(int(first[at]), int(second[at]), float(shares[at])) for at in largest]
 
 
-def by_rater(ratings: Ratings, tally: Tally) -> list[RaterAgreement]:
+def by_rater(ratings: Ratings, sums: ItemSums) -> list[RaterAgreement]:
     """A rating's figures depend only on its vote (its item and class), so they are worked out vote by vote."""
     from scipy.sparse import csr_array
 
@@ -116,7 +116,7 @@ def by_rater(ratings: Ratings, tally: Tally) -> list[RaterAgreement]:
     given, beside = own_classes(1.0 * (size > 1)), other_classes((size > 1) / np.maximum(size - 1, 1))
     orphaned = other_classes(1.0 * (size == 2))  # ratings that would have no pair without the rater
     disputed = total((size - 1) * (1 - others)) - total(size - divide(agreeing, size - 1))
-    alpha = nominal_alpha(tally.disputed.sum() + disputed, tally.pairable - given - orphaned)
+    alpha = nominal_alpha(sums.disputed.sum() + disputed, sums.pairable - given - orphaned)
     excess = divide(given - beside, total(size > 1)[:, None])
     favours = np.nan_to_num(excess).round(12).argmax(1)
     items, agreement = total(size > 0).astype(int), divide(total(own), total(size > 1))

@@ -1,4 +1,4 @@
-"""Everything that is said about a panel of raters, worked out once."""
+"""The figures of a panel of raters: coefficients, pairs, classes and raters, with their intervals."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ class Panel:
 
     @property
     def usual(self) -> list[str]:
-        """The coefficients that are shown unasked."""
+        """The coefficients that are shown by default."""
         scale = self.ratings.k > 2 and self._ranked
         shown = {
             "ordinal_alpha": scale,
@@ -111,7 +111,7 @@ class Panel:
     def value(self, name: str) -> float:
         if name == "cohen_kappa":
             return float(evaluate(_KAPPA, Cells.of(self.table(0, 1))))
-        return float(COEFFICIENTS[name](self.bootstrap.tally))
+        return float(COEFFICIENTS[name](self.bootstrap.sums))
 
     def estimates(self, names: Sequence[str], level: float) -> dict[str, Estimate]:
         found = dict.fromkeys(names, UNDEFINED)
@@ -184,9 +184,9 @@ class AgreementSummary(NamedTuple):
 
 
 def summarise(panel: Panel, level: float) -> AgreementSummary:
-    ratings, tally = panel.ratings, panel.bootstrap.tally
-    metrics, classes = panel.estimates(panel.usual, level), sources.by_class(tally)
-    raters = sources.by_rater(ratings, tally) if panel.raters else []
+    ratings, sums = panel.ratings, panel.bootstrap.sums
+    metrics, classes = panel.estimates(panel.usual, level), sources.by_class(sums)
+    raters = sources.by_rater(ratings, sums) if panel.raters else []
     busiest = sorted(x.rater for x in sorted(raters, key=lambda x: -x.items)[:PAIRED_RATERS])
     pairs = [panel.pair(first, second, level) for first, second in combinations(busiest, 2)]
     winner, share = ratings.majority
@@ -205,7 +205,7 @@ def summarise(panel: Panel, level: float) -> AgreementSummary:
         metrics,
         [pair for pair in pairs if pair.counts.rows],
         classes,
-        sources.confusions(tally, 10),
+        sources.confusions(sums, 10),
         raters,
         sources.odd_rater(raters, level),
         commonest if skewed else None,

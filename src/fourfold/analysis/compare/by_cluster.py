@@ -39,7 +39,7 @@ def joint_rows(first: Counts, second: Counts) -> Rows | None:
         return None  # unequal weights inside a cluster cannot be dealt out to rows
     size = np.maximum(sums[0].rows, sums[1].rows)
     (ours, our_ends), (theirs, their_ends) = (
-        _in_line(truth, size - own.rows, place, table.codes(PRED), table.mass.rows)
+        _sorted_answers(truth, size - own.rows, place, table.codes(PRED), table.mass.rows)
         for own, place, table in zip(sums, places, tables, strict=True)
     )
     ends = np.setdiff1d(np.concatenate([our_ends, their_ends]), [0])
@@ -49,8 +49,10 @@ def joint_rows(first: Counts, second: Counts) -> Rows | None:
     return Rows(truth[stratum], *answers, mass, cluster[stratum])
 
 
-def _in_line(truth: Array, padding: Array, stratum: Array, pred: Array, rows: Array) -> tuple[Array, Array]:
-    """One model's answers end to end, by cluster and true class with the right ones first; and where each ends."""
+def _sorted_answers(
+    truth: Array, padding: Array, stratum: Array, pred: Array, rows: Array
+) -> tuple[Array, Array]:
+    """One model's answers sorted by cluster and true class, right ones first, with their cumulative rows."""
     stratum, pred = np.append(np.arange(len(truth)), stratum), np.append(truth, pred)
     order = np.lexsort((pred, pred != truth[stratum], stratum))
     return pred[order], np.append(padding, rows)[order].cumsum()

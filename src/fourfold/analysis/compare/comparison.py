@@ -36,7 +36,7 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class MetricComparison:
-    """`shown` are the places among `models` of those that this is about: all of them, or one pair."""
+    """The models on one metric. `shown` has the indexes of those that are reported: all of them, or one pair."""
 
     models: Models
     metric: str
@@ -67,7 +67,7 @@ class MetricComparison:
 
     @property
     def groups_worst_first(self) -> list[GroupName]:
-        """Of two models: the groups, from where the second does worst against the first."""
+        """The groups, starting with the one in which the second of two models loses most."""
         changes = np.array([own.difference(*self.shown).change.value for own in self.groups.values()])
         names = list(self.groups)
         return [
@@ -121,7 +121,7 @@ class MetricComparison:
         return dict(zip(pairs, holm([self._change(*pair).p_value for pair in pairs]).tolist(), strict=True))
 
     def difference(self, first: int, second: int) -> Difference:
-        """Holm's adjustment needs every pair. Of many models it is Bonferroni's, which needs only this one."""
+        """The second model less the first, adjusted by Holm's method or, of many models, by Bonferroni's."""
         change, p_value, test = self._change(first, second)
         if self.has_every_pair:
             p_value = self._holm[min(first, second), max(first, second)]

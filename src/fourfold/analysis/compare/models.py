@@ -13,7 +13,6 @@ from ...core.account import respelt_rows
 from ...core.counts import Counts, require_rows
 from ...core.errors import InputError, quote
 from ...core.keys import CLUSTER, TRUTH, GroupName, Key, KeyColumn
-from ...core.labels import first_alike
 from ...core.mass import Array, collapse
 from ...core.meta import Decision, Meta, Note
 from ...core.ranking import Ranking, in_precision
@@ -25,7 +24,9 @@ from ...stats.paired import mcnemar, tango
 from ..compare_scores import paired_scores
 from ..estimate.weighting import weighted_by_score_keys
 from ..estimator import Estimate
-from ..gate.evidence import Evidence, MatrixEvidence, Measured, ScoreEvidence, is_labelled
+from ..gate.evidence import Evidence, Measured, is_labelled
+from ..gate.measurements import MatrixEvidence, ScoreEvidence
+from ..matrix.findings import look_alike_facts
 from ..paired_intervals import Change, Rows, paired_change
 
 Pair = tuple[int, int]
@@ -35,7 +36,7 @@ class Models:
     """Models under one set of classes.
 
     Attributes:
-        names: The models' names, by whose places the methods know them.
+        names: The models' names. The methods take indexes into it.
         counts: The true classes, with the notes on how the rows were counted.
         pairing: What the models are paired by, if anything.
     """
@@ -83,14 +84,13 @@ class SameRows(Models):
     def __init__(self, table: CountTable) -> None:
         self.table, self._counted = table, table.counted()
         self._answers, self._scores = table.keys("pred"), table.keys("score")
-        self.names = tuple(key.name for key in self._answers or self._scores)
-        self.group_columns = tuple(key.name for key in table.keys("group"))
+        self.names, self.group_columns = table.names("pred") or table.names("score"), table.names("group")
         self._matrices: dict[int, Counts] = {}
         self._rows: dict[Pair, Rows] = {}
 
     @classmethod
     def of(cls, table: CountTable, threshold: float | None = None) -> SameRows:
-        """Checked and, with a `threshold`, with the answers that it makes of the scores."""
+        """The models of a table, whose scores are checked and, with a `threshold`, turned into predictions."""
         models = cls(table)
         if not len(models._counted):
             require_rows(models.counts)
@@ -111,7 +111,7 @@ class SameRows(Models):
 
     @cached_property
     def counts(self) -> Counts:  # type: ignore[override]
-        truth, labels = self._matrix_of(TRUTH), self.meta.labels
+        truth = self._matrix_of(TRUTH)
         notes = [*truth.meta.notes]
         for model, key in enumerate(self._answers):
             if unanswered := self._matrix(model).unanswered:
@@ -119,8 +119,8 @@ class SameRows(Models):
             notes += [
                 Note("model_respelt", {"model": key.name, **x.facts}) for x in respelt_rows(self.table, key)
             ]
-        if twins := [[labels[to], labels[at]] for at, to in enumerate(first_alike(labels)) if to != at]:
-            notes.append(Note("look_alikes", {"twins": twins[:20], "classes": len(twins)}))
+        if facts := look_alike_facts(self.meta.labels):
+            notes.append(Note("look_alikes", facts))
         return Counts(truth.truth, truth.pred, truth.mass, truth.meta._replace(notes=tuple(notes)))
 
     def _matrix_of(self, key: Key) -> Counts:
@@ -168,9 +168,8 @@ class SameRows(Models):
 
     def rows(self, pair: Pair) -> Rows | None:
         if self._answers and pair not in self._rows:
-            self._rows = {
-                pair: self._side_by_side(pair)
-            }  # only the latest, as many pairs would fill the memory
+            # Only the latest is kept, as many pairs would fill the memory.
+            self._rows = {pair: self._side_by_side(pair)}
         return self._rows.get(pair)
 
     def _side_by_side(self, pair: Pair) -> Rows:
@@ -194,8 +193,7 @@ class SameRows(Models):
     def groups(self) -> Mapping[GroupName, Models]:
         if not self.group_columns:
             return {}
-        index = self._matrix(0).positive_index
-        parts = self.table.with_meta(positive=None if index is None else self.meta.labels[index]).split()
+        parts = self.table.with_meta(positive=self._matrix(0).positive_label).split()
         return {name: SameRows(part) for name, part in parts.items() if len(part.counted())}
 
 
@@ -235,13 +233,8 @@ class PairedEvidence(Evidence):
     has_baseline = True
 
     def __init__(self, models: Models, pair: Pair, level: float, method: str, unchanged: bool) -> None:
-        self.models, self.pair, self.level, self.method, self.unchanged = (
-            models,
-            pair,
-            level,
-            method,
-            unchanged,
-        )
+        self.models, self.pair, self.unchanged = models, pair, unchanged
+        self.level, self.method = level, method
         self.before, self.now = (models.evidence(model, level, method) for model in pair)
         self.counted, self.default_metrics = self.now.counted, self.now.default_metrics
         first, second = (models.names[model] for model in pair)
@@ -254,7 +247,7 @@ class PairedEvidence(Evidence):
         return self.now.measure(name)
 
     def change(self, name: str) -> Measured:
-        """That of a count is known exactly, and none is known of rows that no label stands for."""
+        """The paired change. For a count, or a metric that is undefined for all the rows, it is the plain difference."""
         before = self.before.measure(name)
         if is_labelled(name) or self.counted.meta.unrepresented or not find(name).metric.estimate:
             change = Estimate(*[self.now.measure(name).estimate.value - before.estimate.value] * 3)

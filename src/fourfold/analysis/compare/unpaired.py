@@ -59,7 +59,7 @@ def _bare(counts: Counts) -> Counts:
 
 
 def common_metrics(sides: Sequence[Evidence]) -> Sequence[str]:
-    """The default metrics of the result that offers the fewest."""
+    """The shortest of the results' lists of default metrics, which all of them can give."""
     return min((side.default_metrics for side in sides), key=len)
 
 

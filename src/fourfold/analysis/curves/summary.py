@@ -18,6 +18,7 @@ from ...metrics import score_metrics
 from ...metrics.catalogue import Query, find
 from ..estimator import Estimate, Interval
 from ..intervals import Estimator
+from ..matrix.groups import Group, GroupSummary, side_by_side
 from ..score_intervals import ScoreEstimator, binning_error, default_queries, score_findings
 from .consistency import contradicted_rows
 from .thresholds import along, margins_at, poor_default
@@ -84,7 +85,7 @@ class ScoreSummary(NamedTuple):
 def summarise_scores(
     counts: Counts, level: float, asked: Sequence[Query] = (), of_matrix: bool = False, method: str = "auto"
 ) -> ScoreSummary:
-    """`of_matrix` says that the matrix is shown too, so that findings may set the scores against it."""
+    """The metrics and findings of the scores. With `of_matrix`, the scores are also checked against the predictions."""
     assert counts.scores is not None
     scores, decision = counts.scores.ungrouped(), counts.meta.decision
     estimator = ScoreEstimator(scores, counts, level, method)
@@ -92,7 +93,7 @@ def summarise_scores(
     intervals = dict(zip(queries, estimator.intervals(list(queries.values())), strict=True))
     metrics = {name: interval.estimate for name, interval in intervals.items()}
     single = estimator.single(find("roc_auc"))
-    findings = list(score_findings(estimator, metrics["roc_auc"]))
+    findings = [*counts.meta.sampling * (not of_matrix), *score_findings(estimator, metrics["roc_auc"])]
     classes = {}
     if single is None:
         names = ("roc_auc", "average_precision")
@@ -119,6 +120,22 @@ def summarise_scores(
         findings,
         binning_error(scores) if scores.bits else None,
     )
+
+
+def scores_by_group(counts: Counts, level: float) -> GroupSummary | None:
+    """The main metrics of scores in each group, if there are groups."""
+    assert counts.scores is not None
+    queries = [
+        x for x in default_queries(counts.scores) if x.base in ("roc_auc", "average_precision", "brier")
+    ]
+
+    def metrics(part: Counts) -> dict[str, Estimate]:
+        estimator = part.scores and ScoreEstimator(part.scores, part, level)
+        return {query.name: estimator.estimate(query) for query in queries} if estimator else {}
+
+    groups = [Group(name, part.rows, metrics(part)) for name, part in counts.groups.items()]
+    summary = side_by_side(counts.table.names("group"), groups)
+    return summary and summary.naming_classes(list(counts.scores.columns), counts.positive_label)
 
 
 class CurveSet(NamedTuple):

@@ -19,7 +19,7 @@ from ..estimator import Estimate
 
 
 def two_class_meta(counts: Counts, label: Label) -> Meta:
-    """The classes and the account that the matrix at a threshold on this class's score has."""
+    """The meta of the matrix at a threshold on this class's score: that class against the rest."""
     meta = counts.meta._replace(positive=label, decision=None)
     if counts.k == 2:
         return meta
@@ -29,6 +29,7 @@ def two_class_meta(counts: Counts, label: Label) -> Meta:
 
 
 def counts_at(ranking: Ranking, meta: Meta, threshold: float) -> Counts:
+    """The two-class matrix when `score >= threshold` is positive, with any weights and clusters."""
     positive = meta.labels.index(meta.positive)
     truth, pred, masses, digests = [], [], [], []
     for side, own in zip(ranking.sides, (1 - positive, positive), strict=True):
@@ -51,6 +52,7 @@ def counts_at(ranking: Ranking, meta: Meta, threshold: float) -> Counts:
 
 
 def margins_at(ranking: Ranking, tp: Array, fp: Array) -> Margins:
+    """The four cells at each threshold, from its true and false positives."""
     ends = [side.tail(np.array(0)) for side in ranking.sides]
     return Margins(*(x.astype(float) for x in (tp, ends[1] - tp, fp, ends[0] - fp)))
 
@@ -71,7 +73,7 @@ def along(query: Query, margins: Margins) -> Array:
 
 
 def poor_default(ranking: Ranking, estimate: Estimate) -> Iterator[Note]:
-    """A finding where another threshold's F1 lies well beyond what luck could add to that of 0.5."""
+    """A finding where another threshold's F1 is well above `estimate`, which is that at 0.5, and its interval."""
     cuts, tp, fp = ranking.steps
     if not (ranking.negative.total and ranking.positive.total) or np.isnan(estimate.value):
         return

@@ -25,8 +25,7 @@ class EstimatedModels(Models):
 
     def __init__(self, estimator: PartialEstimator) -> None:
         self.estimator, table, counts = estimator, estimator.table, estimator.counts
-        self.names = tuple(key.name for key in table.keys("pred"))
-        self.group_columns = tuple(key.name for key in table.keys("group"))
+        self.names, self.group_columns = table.names("pred"), table.names("group")
         note = Note(
             "estimated" if estimator.judged is None else "estimated_with_judge", {"rows": estimator.rows}
         )

@@ -25,7 +25,7 @@ from ...stats.levels import check_level, z_value
 from ..estimator import CAUTIOUS, UNDEFINED, Estimate, Interval, MetricEstimator
 from ..intervals import Estimator
 from .rows import VERDICT, all_rows, labelled_unevenly
-from .sample import PartialSample, number_combinations
+from .sample import PartialSample, cells_by
 from .stratified import Figure, Stratified
 
 METHODS = ("auto", "exact", "wald")
@@ -60,14 +60,14 @@ class PartialEstimator(MetricEstimator):
 
     @cached_property
     def sample(self) -> PartialSample:
-        table, groups = self.table, [self.table.codes(key) for key in self.table.keys("group")]
+        table = self.table
         sample = PartialSample.of(
             len(table.meta.labels),
             table.codes(TRUTH),
             [table.codes(key) for key in table.keys("pred")],
             table.mass,
             table.codes(VERDICT) if VERDICT in table.columns else None,
-            number_combinations(groups) if groups else None,
+            cells_by(table, "group"),
             table.codes(CLUSTER) if CLUSTER in table.columns else None,
         )
         return sample if self.population is None else sample.with_population(self.population)
@@ -115,8 +115,7 @@ class PartialEstimator(MetricEstimator):
     @cached_property
     def groups(self) -> dict[GroupName, Self]:
         """An estimator for each group, in the order of the sample's group codes."""
-        index = self.counts.positive_index
-        parts = self.table.with_meta(positive=None if index is None else self.counts.labels[index]).split()
+        parts = self.table.with_meta(positive=self.counts.positive_label).split()
         most = bootstrap.share_of_draws(len(parts))
         return {name: replace(self, table=part, most=most) for name, part in parts.items()}
 
@@ -156,7 +155,7 @@ class PartialEstimator(MetricEstimator):
         return True
 
     def intervals(self, queries: Sequence[Query], answers: Array | None = None) -> list[Interval]:
-        """A value is NaN, but its limits are not, where it depends on cells that nobody labelled."""
+        """Each query's estimate. One that depends on cells with no label has limits, and NaN as its value."""
         figures = [self.figure(query, answers) for query in queries]
         if not self.counts.rows:
             return [Interval(UNDEFINED)] * len(queries)
@@ -228,7 +227,7 @@ def _at_prevalence(shares: dict[int, float], k: int, truth: Array, amounts: Arra
 
 
 def own_method(method: str) -> str:
-    """The method that stands for one of a matrix's."""
+    """The `PartialEstimator` method that corresponds to a matrix's interval method."""
     return "exact" if method in ("exact", CAUTIOUS) else "auto"
 
 

@@ -12,7 +12,8 @@ from ...core.keys import GroupName
 from ...core.meta import Note
 from ...metrics.catalogue import find
 from ..estimator import UNDEFINED
-from ..gate.evidence import Evidence, MatrixEvidence, Measured, ScoreEvidence
+from ..gate.evidence import Evidence, Measured
+from ..gate.measurements import MatrixEvidence, ScoreEvidence, averages_one_class, under_classes_of
 from .estimator import PartialEstimator, for_uneven_labels
 
 
@@ -37,9 +38,8 @@ class EstimateEvidence(Evidence):
         counts, query = self.counted, find(name)
         if query.metric.needs_scores and self.scored:
             return self.scored.measure(name)
-        averaged = query.average or query.metric.name == "balanced_accuracy"
-        one_class = averaged and np.count_nonzero(counts.class_rows) < 2
-        estimate = UNDEFINED if one_class or query.metric.needs_scores else self.estimator.estimate(query)
+        undefined = query.metric.needs_scores or averages_one_class(query, counts)
+        estimate = UNDEFINED if undefined else self.estimator.estimate(query)
         return Measured.of(query, estimate, counts.rows)
 
     def groups(self) -> Mapping[GroupName, Evidence]:
@@ -47,13 +47,10 @@ class EstimateEvidence(Evidence):
 
     def with_classes_of(self, counts: Counts) -> Evidence:
         table, sizes = self.estimator.table, self.estimator.population
-        own = table.meta.labels
-        if own != counts.labels:
-            table = table.relabel(own, listed=counts.labels, ordered=counts.ordered, decision=None)
-            if sizes is not None:
-                sizes = np.bincount([*(counts.positions[x] for x in own), counts.k], sizes)
-        table = table.with_meta(positive=counts.positive)
-        return EstimateEvidence(replace(self.estimator, table=table, population=sizes), self.scored)
+        if sizes is not None and table.meta.labels != counts.labels:
+            sizes = np.bincount([*(counts.positions[x] for x in table.meta.labels), counts.k], sizes)
+        estimator = replace(self.estimator, table=under_classes_of(counts, table), population=sizes)
+        return EstimateEvidence(estimator, self.scored)
 
     def same_counts(self, other: Evidence) -> bool:
         return isinstance(other, EstimateEvidence) and all(

@@ -11,7 +11,7 @@ from ...core.mass import Array, Mass
 from ...core.meta import Note
 from ...core.table import CountTable
 from ...stats.sampling import equal_rates
-from .sample import number_combinations
+from .sample import cells_by
 
 JUDGE, VERDICT = Key("judge"), Key("verdict")
 """A judge's labels as they are read, among the classes; and as they are kept, adding no class of their own."""
@@ -23,17 +23,17 @@ _CLEARLY = 0.001  # the p-value below which labelling is taken to depend on a ke
 _MATERIALLY = 0.02  # the least that a cell's share of the rows must be off by, relative to itself
 
 
-def all_rows(table: CountTable, unanswered: bool | None = None) -> CountTable:
+def all_rows(table: CountTable, missing: str = "wrong") -> CountTable:
     """The rows that count and those that only lack a truth, under the classes that any of them has.
 
-    `unanswered` says whether to keep the unlabelled rows that have no prediction. By default they are kept
-    if some labelled rows have none either, since otherwise they are mostly empty lines.
+    Unlabelled rows with no prediction are kept where `missing` counts those as wrong and some labelled rows have none
+    either, since otherwise they are mostly empty lines.
     """
     k, meta = len(table.meta.labels), table.meta
     if LEFT_OUT in table.columns:
         why = table.codes(LEFT_OUT)
         blank = np.any([table.codes(key) == k for key in table.keys("pred")], axis=0)
-        unanswered = bool(blank[why == 0].any()) if unanswered is None else unanswered
+        unanswered = missing == "wrong" and bool(blank[why == 0].any())
         unlabelled = lacks_truth(table)
         kept = (why == 0) | (unlabelled & (unanswered | ~blank))
         gone = KeyColumn(REASONS, np.where(unlabelled, REASONS.index("no_prediction"), why))
@@ -76,10 +76,8 @@ def labelled_unevenly(table: CountTable) -> bool:
     rows = all_rows(table)
     known = rows.codes(TRUTH) < len(rows.meta.labels)
     # Each set of keys is tested by itself, since many groups would drown a difference between predictions.
-    keys = {tuple(rows.keys("pred")), tuple(rows.keys("pred", "group"))}
-    return len(rows) > 0 and any(
-        rates_differ(number_combinations([*map(rows.codes, x)]), known, rows.mass) for x in keys
-    )
+    roles = [("pred",), ("pred", "group")][: 1 + bool(rows.keys("group"))]
+    return any(rates_differ(cells_by(rows, *own), known, rows.mass) for own in roles)
 
 
 def rates_differ(cell: Array, known: Array, mass: Mass) -> bool:

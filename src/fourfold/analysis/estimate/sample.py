@@ -10,6 +10,7 @@ from itertools import combinations
 import numpy as np
 
 from ...core.mass import Array, Mass, collapse
+from ...core.table import CountTable
 from ...stats.sample import Units
 from ...stats.sampling import equal_rates
 
@@ -151,9 +152,15 @@ class PartialSample:
         return bool(expected[self.unseen].sum() > 7 + 2 * (expected * np.exp(-expected)).sum())
 
 
+def cells_by(table: CountTable, *roles: str) -> Array:
+    """For each entry, the number of its combination of the keys with these roles. With no such key, it is 0."""
+    codes = (table.codes(key) + 1 for key in table.keys(*roles))  # a label that is no class has the code -1
+    return number_combinations([np.zeros(len(table), np.int64), *codes])
+
+
 def number_combinations(keys: Sequence[Array]) -> Array:
     """Number the distinct combinations of the keys from 0, in sorted order."""
     numbers = np.zeros(len(keys[0]), np.int64)
     for key in keys:
-        numbers = np.unique(numbers * (int(key.max()) + 1) + key, return_inverse=True)[1]
+        numbers = np.unique(numbers * (int(key.max(initial=0)) + 1) + key, return_inverse=True)[1]
     return numbers

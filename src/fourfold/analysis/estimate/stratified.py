@@ -33,7 +33,7 @@ class Figure(NamedTuple):
 
 
 class Labels(NamedTuple):
-    """Labels, given or supposed: the cell of each, and its truth."""
+    """Labels, observed or hypothetical: the cell of each, and its truth."""
 
     cell: Array
     truth: Array
@@ -77,23 +77,23 @@ class Stratified:
         merged = np.select(
             [self._labels == 0, self._labels == 1], [count + 1 + sample.answers, count], strata
         )
-        self._scaled_in = np.unique(merged, return_inverse=True)[1]
-        self._one_row = sample.by_cell(mass.second) / np.maximum(sample.by_cell(mass.amount), 1e-300)
-        self._one_row[self._one_row == 0] = 1
+        self._stratum = np.unique(merged, return_inverse=True)[1]
+        self._row_weight = sample.by_cell(mass.second) / np.maximum(sample.by_cell(mass.amount), 1e-300)
+        self._row_weight[self._row_weight == 0] = 1
         self._data = mass.amount.astype(float)
         self._given = Labels(sample.cell[sample.known], sample.truth[sample.known])
         self._observed = self._weigh(self._data)
 
     def _weigh(self, data: Array) -> _Weighted:
-        """From an amount for each entry, over any leading axes."""
-        sample, count = self.sample, int(self._scaled_in.max()) + 1
+        """The post-stratification sums of `data`, which has an amount for each entry, over any leading axes."""
+        sample, count = self.sample, int(self._stratum.max()) + 1
         if sample.population is None:
-            sizes = sum_by(data, self._scaled_in[sample.cell], count)
+            sizes = sum_by(data, self._stratum[sample.cell], count)
             sizes *= sample.sizes.sum() / sizes.sum(-1, keepdims=True)
         else:
-            sizes = sum_by(sample.population, self._scaled_in, count)
+            sizes = sum_by(sample.population, self._stratum, count)
         labelled = data[..., sample.known] * self.sample.weights[self._given.cell]
-        found = sum_by(labelled, self._scaled_in[self._given.cell], count)
+        found = sum_by(labelled, self._stratum[self._given.cell], count)
         return _Weighted(labelled, found, sizes, (sizes * (found > 0)).sum(-1))
 
     def _expand(
@@ -106,8 +106,8 @@ class Stratified:
         """The table of all the rows, or its `entries`, with these `amounts` of `more` labels beside those of `base`."""
         given = self._given.take(entries)
         cell, truth = given.join(more)
-        strata, stratum = np.unique(self._scaled_in[cell], return_inverse=True)
-        added = amounts * (self._one_row * self.sample.weights)[more.cell]
+        strata, stratum = np.unique(self._stratum[cell], return_inverse=True)
+        added = amounts * (self._row_weight * self.sample.weights)[more.cell]
         found = base.found[..., strata] + sum_by(added, stratum[len(given.cell) :], len(strata))
         scaled = (base.sizes[..., strata] / np.where(found > 0, found, np.inf))[..., stratum]
         scaled[..., : len(given.cell)] *= base.labelled[..., entries]
@@ -136,7 +136,7 @@ class Stratified:
         support = np.bincount(self.table[0], self.table[2], self.sample.k)
         return int(np.where(support > 0, support, np.inf).argmin()), int(support.argmax())
 
-    def _possible(self, figure: Figure, cells: Array) -> Labels:
+    def _candidate_labels(self, figure: Figure, cells: Array) -> Labels:
         """For each of the cells, the truths that could move the figure most."""
         k = self.sample.k
         if k <= _ALL_CLASSES:
@@ -159,7 +159,7 @@ class Stratified:
     def _by_weight(self) -> tuple[Array, Array, Array]:
         """What one more label would weigh in each cell; the cells by prediction and weight; and their ranks there."""
         sample = self.sample
-        weight = sample.weights * self._one_row * self._labels / (self._labels + 1)
+        weight = sample.weights * self._row_weight * self._labels / (self._labels + 1)
         order = np.lexsort((-sample.sizes, -weight, sample.answers))
         rank = np.arange(len(order)) - np.searchsorted(sample.answers[order], sample.answers[order])
         return weight, order, rank
@@ -178,8 +178,8 @@ class Stratified:
         unseen = np.flatnonzero(self.sample.unseen)
         if not len(unseen):
             return [_NONE]
-        cells = unseen[np.unique(self._scaled_in[unseen], return_index=True)[1]]
-        labels = self._possible(figure, cells)
+        cells = unseen[np.unique(self._stratum[unseen], return_index=True)[1]]
+        labels = self._candidate_labels(figure, cells)
         values = self._with_each(figure, labels, 1e-6).reshape(len(cells), -1)
         starts = np.arange(len(cells)) * values.shape[1]
         return [labels.take(starts + at) for at in _extremes(values)]
@@ -198,13 +198,13 @@ class Stratified:
         return value if np.isnan(low + high) else float(np.clip(value, low, high))
 
     def draws(self, figures: Sequence[Figure], cautious: bool, most: int) -> list[bootstrap.Draws]:
-        """Plausible values of each figure.
+        """Bayesian-bootstrap draws of each figure.
 
         The draws share one further label between where it lowers the figure most and where it raises it most.
         That allows for outcomes that the sample missed by luck, without piling up over the cells as a prior
         on each would. Unseen cells take their worst truth for the lower limit, and their best for the upper.
         """
-        supposed = [(x, self._further(x).join(bound)) for x in figures for bound in self._bounds(x)]
+        supposed = [(x, self._extreme_labels(x).join(bound)) for x in figures for bound in self._bounds(x)]
         unseen = len(supposed[0][1].cell) - 2
 
         def statistics(amounts: Array) -> list[Array]:
@@ -219,9 +219,9 @@ class Stratified:
         pairs = zip(drawn[::2], drawn[1::2], strict=True) if unseen else zip(drawn, drawn, strict=True)
         return [worst._replace(upper=best.upper) for worst, best in pairs]
 
-    def _further(self, figure: Figure) -> Labels:
+    def _extreme_labels(self, figure: Figure) -> Labels:
         """The one further label that would lower the figure most, and the one that would raise it most."""
-        labels = self._possible(figure, self._influential(figure, _CELLS_TRIED))
+        labels = self._candidate_labels(figure, self._influential(figure, _CELLS_TRIED))
         return labels.take(np.array(_extremes(self._with_each(figure, labels))))
 
     @cached_property
@@ -243,7 +243,7 @@ class Stratified:
             np.subtract(*(figure.compute(*self._expand(self._weigh(self._data + x))) for x in (up, -up)))
             for up in (chosen * step for chosen in _identity(len(step), len(step)))
         ]
-        labels = np.bincount(self._scaled_in, sample.labelled)[self._scaled_in[sample.cell]]
+        labels = np.bincount(self._stratum, sample.labelled)[self._stratum[sample.cell]]
         if (labels[sample.known] < 2).any() or sample.unseen.any():
             return np.nan
         influence = np.concatenate(changes) / (2 * step)
@@ -262,7 +262,7 @@ class Stratified:
             self._influential(figure, _CELLS_ADVISED),
             unseen[np.argsort(-sample.sizes[unseen])[:_CELLS_ADVISED]],
         )
-        labels = self._possible(figure, cells)
+        labels = self._candidate_labels(figure, cells)
         values = np.nan_to_num(self._with_each(figure, labels, 1e-6)).reshape(len(cells), -1)
         seen = (sample.cell * (sample.k + 1) + sample.truth, labels.cell * (sample.k + 1) + labels.truth)
         at = np.minimum(np.searchsorted(*seen), len(sample.cell) - 1)
@@ -270,8 +270,8 @@ class Stratified:
         chances = chances + 1 / values.shape[1]
         chances /= chances.sum(1, keepdims=True)
         deviations = values - (chances * values).sum(1, keepdims=True)
-        share = sample.sizes / np.bincount(self._scaled_in, sample.sizes)[self._scaled_in]
-        stratum_labels = np.bincount(self._scaled_in, sample.labelled)[self._scaled_in]
+        share = sample.sizes / np.bincount(self._stratum, sample.sizes)[self._stratum]
+        stratum_labels = np.bincount(self._stratum, sample.labelled)[self._stratum]
         spread[cells] = np.sqrt((chances * deviations**2).sum(1)) * (share * (stratum_labels + 1))[cells]
         spread[spread < 1e-5 * spread.max()] = 0
         return neyman_allocation(

@@ -1,4 +1,4 @@
-"""Everything that is said about an estimate for all the rows, worked out once."""
+"""The figures of an estimate: corrected metrics, classes, groups, workings, and where to label next."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ class Worked(NamedTuple):
     below: Sequence[Term] | None
 
 
-class Worth(NamedTuple):
+class EffectiveLabels(NamedTuple):
     """The number of randomly chosen labels that would give the metric an interval as narrow."""
 
     query: Query
@@ -93,7 +93,7 @@ class EstimateSummary(NamedTuple):
     classes: Sequence[ClassEstimate]
     cells: Sequence[CellCount]
     workings: Sequence[Worked]
-    worth: Worth | None
+    worth: EffectiveLabels | None
     judge: Mapping[str, Estimate]
     judge_counts: Counts | None
     groups: Mapping[GroupName, Mapping[str, Estimate]]
@@ -143,7 +143,7 @@ def summarise(estimator: PartialEstimator, asked: Sequence[Query]) -> EstimateSu
         classes=_classes(estimator, [x for x in asked if _of_each_class(x, counts)]) if by_class else [],
         cells=cell_counts(estimator, focus),
         workings=[x for query in worked if (x := _worked(estimator, query))],
-        worth=_worth(metrics[main.name], estimator.level),
+        worth=_effective_labels(metrics[main.name], estimator.level),
         judge={} if judged is None else _of_judge(estimator, judged),
         judge_counts=None if judged is None else _judge_counts(estimator, judged),
         groups=_groups(estimator, queries[:3]),
@@ -231,11 +231,11 @@ def _worked(estimator: PartialEstimator, query: Query) -> Worked | None:
     return Worked(query, above, below) if readable else None
 
 
-def _worth(share: Corrected, level: float) -> Worth | None:
+def _effective_labels(share: Corrected, level: float) -> EffectiveLabels | None:
     value, low, high = share.estimate
     if np.isnan(value) or not high > low:
         return None
-    return Worth(share.query, max(round(equivalent_rows(value, high - low, level)), 1))
+    return EffectiveLabels(share.query, max(round(equivalent_rows(value, high - low, level)), 1))
 
 
 def _judge_counts(estimator: PartialEstimator, judged: Array) -> Counts:

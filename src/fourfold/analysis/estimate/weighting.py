@@ -22,7 +22,7 @@ from ...core.scores import UNLABELLED_BITS, Scores, binned
 from ...core.table import CountTable
 from ..curves.consistency import contradicted_rows
 from .rows import UNLABELLED, has_unlabelled, labelled_unevenly, lacks_truth, rates_differ
-from .sample import PartialSample, number_combinations
+from .sample import PartialSample, cells_by, number_combinations
 from .strata import find_strata
 
 
@@ -47,8 +47,7 @@ def table_weights(table: CountTable, cell: Array) -> Weights | None:
     known = table.codes(LEFT_OUT) == 0
     kept, factor = known | lacks_truth(table), np.zeros(len(table))
     rows = table.where(kept)
-    group = number_combinations([np.zeros(len(rows), int), *map(rows.codes, rows.keys("group"))])
-    if (weights := inverse_weights(cell[kept], group, known[kept], rows.mass)) is None:
+    if (weights := inverse_weights(cell[kept], cells_by(rows, "group"), known[kept], rows.mass)) is None:
         return None
     factor[kept] = weights.factor
     return weights._replace(factor=factor)
@@ -74,8 +73,7 @@ def weighted_by_predictions(table: CountTable) -> CountTable:
     """The table with its rows weighted for uneven labelling, by their predictions and groups."""
     if not labelled_unevenly(table):
         return table
-    cell = number_combinations([table.codes(key) + 1 for key in table.keys("pred")])
-    return _applied(table, table_weights(table, cell))
+    return _applied(table, table_weights(table, cells_by(table, "pred")))
 
 
 def weighted_by_score_keys(table: CountTable) -> CountTable:

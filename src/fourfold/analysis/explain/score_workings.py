@@ -1,4 +1,4 @@
-"""Each metric of scores or of label sets as a total divided by the number of things that it is over."""
+"""Each metric of scores or of label sets as a sum divided by a number of rows, pairs or classes."""
 
 from __future__ import annotations
 

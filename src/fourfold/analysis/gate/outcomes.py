@@ -125,7 +125,7 @@ def run_gate(
         return dict([(None, whole), *whole.groups().items()])
 
     def confirmed(outcome: Outcome, times: int) -> Outcome:
-        """A fail by its bound, among `times` the classes of its rule; or else an inconclusive outcome."""
+        """The outcome, but inconclusive if its fail does not survive the correction for `times` groups and its classes."""
         tests = requirements[outcome.requirement] * times
         if outcome.status != "fail" or (tests == 1 and not settings.point):
             return outcome
@@ -191,7 +191,7 @@ def _requirements(rules: Sequence[Requirement], evidence: Evidence, margin: floa
 
 
 def _measure(evidence: Evidence, requirement: Requirement, group: GroupName | None) -> Measured:
-    """A group may lack what the whole has, such as its scores or a baseline. The value is then undefined."""
+    """The requirement's metric or change. It is undefined in a group that lacks scores or a baseline."""
     try:
         return (evidence.change if requirement.relative else evidence.measure)(requirement.metric)
     except InputError:

@@ -45,7 +45,7 @@ class Requirement(NamedTuple):
         return estimate.low if self.at_least else estimate.high
 
     def met_by(self, value: Any) -> Any:
-        """Never true of NaN. Rounding in the last digit does not turn a tie into a miss."""
+        """Whether the value meets the requirement, allowing for rounding error. NaN never does."""
         lead = (value - self.target) * (1 if self.at_least else -1)
         return lead >= -1e-12 if "=" in self.sign else lead > 1e-12
 

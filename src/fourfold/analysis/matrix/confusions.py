@@ -54,13 +54,10 @@ class Confusions(NamedTuple):
     worst: list[Weak]
     clusters: list[Cluster]
 
-    def covered(self, amount: float) -> float:
-        """The share of all errors that this amount is."""
-        return amount / self.errors if self.errors else np.nan
-
     def share_in(self, parts: Iterable[Pair | Weak | Cluster]) -> float:
         """The share of all errors that these pairs, classes or clusters hold."""
-        return self.covered(sum(x.amount if isinstance(x, Pair) else x.errors for x in parts))
+        amount = sum(x.amount if isinstance(x, Pair) else x.errors for x in parts)
+        return amount / self.errors if self.errors else np.nan
 
 
 class Outline(NamedTuple):
@@ -138,7 +135,7 @@ def _links(counts: Counts, cells: Cells) -> tuple[Array, Array, Array, Array]:
 
 
 def _join(k: int, one: Array, other: Array, largest: int) -> list[list[int]]:
-    """Classes joined link by link, while a set stays within `largest`. Close classes end up side by side."""
+    """Single-linkage clustering of the classes by these pairs, in order, into sets of at most `largest`."""
     home = [[index] for index in range(k)]
     for a, b in zip(one.tolist(), other.tolist(), strict=True):
         big, small = home[a], home[b]

@@ -1,15 +1,15 @@
-"""What a careful reviewer would point out about a matrix, most serious first. A healthy model gets nothing."""
+"""The findings about a matrix, such as swapped labels or a weak class, most serious first."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from ...core.counts import Counts
 from ...core.keys import CLUSTER, TRUTH
-from ...core.labels import first_alike, look, maybe_missing
+from ...core.labels import Label, first_alike, look, maybe_missing
 from ...core.mass import Array
 from ...core.meta import Note
 from ...metrics.catalogue import find
@@ -62,9 +62,14 @@ def ranked(findings: Iterable[Note]) -> list[Note]:
 
 
 def findings(estimator: Estimator, skill: Skill) -> list[Note]:
+    """Every finding about the estimator's matrix. A healthy model has none."""
     counts, cells = estimator.counts, estimator.cells
     accuracy = float(evaluate(find("accuracy" if counts.counts_negatives else "micro_recall"), cells))
-    found = [*look_alikes(counts, accuracy), *_gaps(counts, cells), *_classes(counts, cells)]
+    found = [
+        *_look_alikes(counts, accuracy),
+        *_missing_answers(counts, cells),
+        *_one_sided_classes(counts, cells),
+    ]
     misnamed = list(_renaming(counts, cells, accuracy)) if counts.counts_negatives else []
     if np.count_nonzero(cells.support) > 1 and not misnamed and counts.counts_negatives:
         found += _skill(counts, cells, skill, accuracy)
@@ -79,7 +84,7 @@ def findings(estimator: Estimator, skill: Skill) -> list[Note]:
     )
 
 
-def _some(counts: Counts, indexes: Any, size: Array | None = None) -> dict[str, Any]:
+def _naming(counts: Counts, indexes: Any, size: Array | None = None) -> dict[str, Any]:
     """Facts that name some classes, the largest by `size` first."""
     indexes = np.asarray(indexes)
     if size is not None:
@@ -104,22 +109,22 @@ def _renaming(counts: Counts, cells: Cells, accuracy: float) -> Iterator[Note]:
         )
 
 
-def look_alikes(counts: Counts, accuracy: float) -> Iterator[Note]:
-    if all(not isinstance(label, str) for label in counts.labels):
-        return
-    target = first_alike(counts.labels)
-    twins = [[counts.labels[to], counts.labels[index]] for index, to in enumerate(target) if to != index]
-    if twins:
-        move = np.array([*target, counts.k])
+def look_alike_facts(labels: Sequence[Label]) -> dict[str, Any]:
+    """Facts that name the pairs of labels that differ only in spelling. Empty where there are none."""
+    alike = first_alike(labels) if any(isinstance(label, str) for label in labels) else ()
+    twins = [[labels[first], labels[at]] for at, first in enumerate(alike) if first != at]
+    return {"twins": twins[:20], "classes": len(twins)} if twins else {}
+
+
+def _look_alikes(counts: Counts, accuracy: float) -> Iterator[Note]:
+    if facts := look_alike_facts(counts.labels):
+        move = np.array([*first_alike(counts.labels), counts.k])
         after = float(counts.amount[move[counts.truth] == move[counts.pred]].sum() / counts.n)
-        yield Note(
-            "look_alike_labels",
-            {"twins": twins[:20], "classes": len(twins), "accuracy": accuracy, "after": after},
-        )
+        yield Note("look_alike_labels", {**facts, "accuracy": accuracy, "after": after})
 
 
-def _gaps(counts: Counts, cells: Cells) -> Iterator[Note]:
-    """Answers that are missing, or may be."""
+def _missing_answers(counts: Counts, cells: Cells) -> Iterator[Note]:
+    """Missing predictions, and labels such as "NA" that may stand for missing ones."""
     if counts.unanswered:
         answered = counts.n - float(cells.columns[-1])
         facts = {"rows": counts.unanswered, "share": float(cells.columns[-1] / cells.n)}
@@ -134,23 +139,23 @@ def _gaps(counts: Counts, cells: Cells) -> Iterator[Note]:
         else 0
     )
     if rows:
-        yield Note("maybe_missing", {**_some(counts, words), "rows": rows})
+        yield Note("maybe_missing", {**_naming(counts, words), "rows": rows})
 
 
-def _classes(counts: Counts, cells: Cells) -> Iterator[Note]:
+def _one_sided_classes(counts: Counts, cells: Cells) -> Iterator[Note]:
     """Classes that one side lacks, and what that does to averages."""
     real = np.arange(counts.k) != counts.background_index
     true, predicted = (cells.support > 0) | ~real, (cells.predicted > 0) | ~real
     if len(unseen := np.flatnonzero(true & ~predicted)):
         rows = int(counts.mass.rows[~predicted[counts.truth]].sum())
-        yield Note("never_predicted", {**_some(counts, unseen, cells.support), "rows": rows})
+        yield Note("never_predicted", {**_naming(counts, unseen, cells.support), "rows": rows})
     if len(invented := np.flatnonzero(predicted & ~true)):
         rows = int(counts.mass.rows[np.isin(counts.pred, invented)].sum())
-        yield Note("never_true", {**_some(counts, invented, cells.predicted), "rows": rows})
+        yield Note("never_true", {**_naming(counts, invented, cells.predicted), "rows": rows})
     if len(cells.classes) == 1 and real.all():
         yield Note("one_class", {"label": counts.labels[cells.classes[0]]})
     elif len(absent := np.flatnonzero(~true & ~predicted)):
-        yield Note("absent_class", _some(counts, absent))
+        yield Note("absent_class", _naming(counts, absent))
     theirs = np.arange(counts.k) if counts.ordered else np.flatnonzero(true | predicted)
     if len(theirs) > len(cells.classes) and real.all():
         ours = float(evaluate(find("macro_f1"), cells))
@@ -192,7 +197,8 @@ def _weak_classes(estimator: Estimator, accuracy: float) -> Iterator[Note]:
             worst = int(at[recall[at].argmin()])
             facts = {"label": counts.labels[worst], "recall": float(recall[worst]), "accuracy": accuracy}
             yield Note(
-                code, {**facts, "share": float(cells.support[worst] / cells.n), **_some(counts, at, -recall)}
+                code,
+                {**facts, "share": float(cells.support[worst] / cells.n), **_naming(counts, at, -recall)},
             )
 
 
@@ -202,6 +208,6 @@ def _small_sample(counts: Counts, cells: Cells, clusters: float | None) -> Itera
         rows = np.bincount(counts.clusters.project([CLUSTER, TRUTH]).codes(TRUTH), minlength=counts.k)
     if len(few := cells.classes[rows[cells.classes] < FEW_ROWS]):
         facts = {"least": FEW_ROWS, "rows": int(rows[few].min()), "clustered": counts.clusters is not None}
-        yield Note("few_rows", {**_some(counts, few, -rows), **facts})
+        yield Note("few_rows", {**_naming(counts, few, -rows), **facts})
     if clusters is not None and round(clusters) < FEW_ROWS:
         yield Note("few_clusters", {"clusters": round(clusters), "least": FEW_ROWS})

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.counts import Counts
-from ...core.keys import GroupName, Key
+from ...core.keys import GroupName
 from ...core.labels import Label
 from ...core.mass import Array
 from ...core.meta import Note
@@ -112,27 +112,24 @@ class GroupSummary(NamedTuple):
         return self._replace(queries=first | {name: name for name in names}, groups=groups)
 
     def weakest(self, most: int) -> list[Group]:
-        """Those that are surest to be low on the first metric."""
+        """The groups with the lowest upper limits on the first metric. Those with too few rows come last."""
         first = next(iter(self.queries))
         return sorted(
             self.groups, key=lambda group: (group.too_few, np.nan_to_num(group.metrics[first].high, nan=2))
         )[:most]
 
 
-def each_group(
-    columns: Sequence[Key], rows: Mapping[GroupName, int], metrics: Sequence[Mapping[str, Estimate]]
-) -> GroupSummary:
-    """Figures by group that are shown side by side, and not tested."""
-    groups = [Group(name, size, own) for (name, size), own in zip(rows.items(), metrics, strict=True)]
-    return GroupSummary(
-        tuple(key.name for key in columns), {name: name for name in metrics[0]}, groups, {}, []
+def side_by_side(columns: tuple[str, ...], groups: list[Group]) -> GroupSummary | None:
+    """Figures by group that are shown and not tested. None where there are no groups."""
+    return (
+        GroupSummary(columns, {name: name for name in groups[0].metrics}, groups, {}, []) if groups else None
     )
 
 
 def summarise_groups(
     whole: Counts, extra: Sequence[Query], scored: Sequence[Query], level: float, method: str
 ) -> GroupSummary:
-    columns = tuple(key.name for key in whole.table.keys("group"))
+    columns = whole.table.names("group")
     binary = whole.positive_index is not None
     names: tuple[str, ...] = (
         ("accuracy", "precision", "recall", "fpr", "f1", "selection_rate")
@@ -198,7 +195,7 @@ def _within_classes(estimators: Mapping[Any, Estimator]) -> dict[Any, float]:
 
 
 def _gap(shares: Mapping[Any, tuple[float, float]], level: float) -> Gap:
-    """The pair is the widest of all pairs, so the interval allows for their number."""
+    """The highest share less the lowest, with an interval adjusted for all pairs of groups (Bonferroni)."""
     lowest, *_, highest = sorted(shares, key=lambda key: shares[key][0])
     pairs = len(shares) * (len(shares) - 1) / 2
     low, high = binomial.difference(shares[lowest], shares[highest], 1 - (1 - level) / pairs)
@@ -213,7 +210,7 @@ def _differing(
 ) -> Iterator[Note]:
     """Each group against all the others by Fisher's test, with Holm's correction over groups and metrics.
 
-    It spends half of the allowed risk, since sizes under weights and clusters are only estimates.
+    It tests at half of `1 - level`, since sizes under weights and clusters are only estimates.
     A gap in accuracy must also hold class by class, as the p-values of `like_for_like` say.
     """
     tests = [test for name, shares in trials.items() for test in _tests(name, shares)]

@@ -1,4 +1,4 @@
-"""Everything that a report says about a matrix, worked out once."""
+"""A report's figures: the metrics of a matrix and of each class, with their intervals, and the findings."""
 
 from __future__ import annotations
 

@@ -47,7 +47,7 @@ def better_names(counts: Counts, cells: Cells) -> dict[int, int]:
 
 
 def _chains(moves: dict[int, int]) -> Iterator[list[int]]:
-    """The moves in sets that only make sense together: open chains first, then cycles."""
+    """The renamings, split into those that depend on each other: open chains first, then cycles."""
     targets, left = set(moves.values()), dict(moves)
     for start in sorted(moves, key=targets.__contains__):
         chain = []

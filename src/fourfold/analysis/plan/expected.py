@@ -18,7 +18,8 @@ from ...stats.levels import z_value
 from ...stats.power import auc_variance
 from ..curves.thresholds import along
 from ..estimator import Estimate
-from ..gate.evidence import MatrixEvidence, Measured
+from ..gate.evidence import Measured
+from ..gate.measurements import MatrixEvidence
 from ..shares import RECALL, Share, as_share
 from .sample_size import row_kind, share_at
 
@@ -44,7 +45,7 @@ class Expectation(NamedTuple):
 def expect(
     name: str, values: Mapping[str, float], prevalence: float | None, level: float, method: str
 ) -> Expectation:
-    """`values` has this metric's, by its usual name; or recall and specificity, from which any other follows."""
+    """The metric's expected measurement. `values` has its own value, or recall and specificity, which imply it."""
     query, value = find(name), values.get(find(name).name)
     share, fraction = _share(query), _fraction(query, prevalence)
     if share and value is not None and (fraction or prevalence is None):
@@ -131,13 +132,13 @@ def _of_matrix(query: Query, shares: Margins, level: float, method: str, rows: i
 
 
 def _normal(query: Query, value: float, variance: float, level: float) -> Measured:
-    """`variance` is that of one row."""
+    """A value with a normal interval, from the `variance` of one row."""
     reach = z_value(level) * (variance / _ROWS) ** 0.5
     return Measured.of(query, Estimate(value, value - reach, value + reach), _ROWS)
 
 
 def _margins(recall: float, fpr: float, prevalence: float) -> Margins:
-    """As shares of all rows."""
+    """The four cells, as shares of all rows."""
     cells = (
         prevalence * recall,
         prevalence * (1 - recall),

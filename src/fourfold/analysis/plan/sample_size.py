@@ -83,5 +83,5 @@ def share_at(share: Share, value: float) -> float:
 
 
 def round_up(rows: float) -> int:
-    """To a whole row, without letting rounding error add one."""
+    """The ceiling, allowing for rounding error."""
     return math.ceil(rows * (1 - 1e-12))

@@ -61,7 +61,7 @@ def without_giveaways(read: FeatureRows) -> FeatureRows:
 
 
 def _may_be_made_of_errors(feature: Feature) -> bool:
-    """Whether it is a flag or a loss. Any other feature that matches the errors is a finding."""
+    """Whether the feature looks like a right-or-wrong flag or a loss, and so may be derived from the errors."""
     if feature.cuts is None:
         return len(feature.values) == 2 and any(str(value).casefold() in _FLAGS for value in feature.values)
     return feature.facet == "number" and (len(feature.rows) == 2 or bool((feature.cuts.points % 1).any()))

@@ -59,7 +59,7 @@ def _ranked(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 class _Search:
-    """The rows still in play, with their sums by feature and by pair of features."""
+    """The rows that are still searched, with their sums by feature and by pair of features."""
 
     def __init__(self, rows: CodedRows, outcomes: Outcomes, features: Sequence[Feature], depth: int) -> None:
         self.rows, self.outcomes, self.depth = rows, outcomes, min(depth, len(features))
@@ -94,7 +94,7 @@ class _Search:
             return None
         sizes = [self._additions((), self.everything), self._best_pairs()]
         if self.outcomes.cluster_of_entry is None:
-            finalists = _ranked([self._refined(seed) for seed in _promising(sizes)])
+            finalists = _ranked([self._refined(seed) for seed in _seeds(sizes)])
             return finalists[0] if finalists[0].score >= needed else None
         passing = (found for found in self._clustered(sizes) if found.score >= needed)
         return next((found for found in passing if not self._merely_trims(found.rule)), None)
@@ -123,7 +123,7 @@ class _Search:
         # Scores that ignore the clusters favour slices made of a few bad ones, so many more are looked into.
         most = _CLUSTERED_SEEDS if test.design_effect > 1.2 else 2 * _SEEDS
         first = [_ranked([tested(found) for found in size[:most]]) for size in sizes]
-        refined = [tested(self._refined(seed)) for seed in _promising(first)]
+        refined = [tested(self._refined(seed)) for seed in _seeds(first)]
         return [found._replace(score=scores[found.rule]) for found in _ranked([*chain(*first), *refined])]
 
     def _large_enough(self, inside: Array) -> Array:
@@ -132,7 +132,7 @@ class _Search:
         return (weight * weight >= (FEWEST_ROWS - 1e-6) * squares) & (weight > 1e-12 * self.total[0].sum())
 
     def _scores(self, inside: Array, design_effect: float = 1.0) -> Array:
-        """The surprise of each subset, given its sums. One of too few rows has none."""
+        """Minus the log of each subset's p-value, from its sums. It is 0 for one of too few rows."""
         return np.where(
             self._large_enough(inside), surprise(excess_z(inside, self.total, design_effect)), 0.0
         )
@@ -183,8 +183,8 @@ class _Search:
             sums = (members[first] @ tables @ others.transpose(0, 2, 1)).reshape(*tables.shape[:2], -1)
             cost = (shared + costs[first, :, None] + costs[first + 1 :, None, :]).ravel()
             scores = np.full(len(cost), -np.inf)
-            hopeful = self._hopeful(sums)
-            scores[hopeful] = self._scores(sums[..., hopeful]) - cost[hopeful]
+            above = self._above_mean(sums)
+            scores[above] = self._scores(sums[..., above]) - cost[above]
             for other, at in enumerate(scores.round(5).reshape(len(others), -1).argmax(1).tolist()):
                 if np.isfinite(scores[place := other * COARSE_CONDITIONS**2 + at]):
                     sides = zip((first, first + 1 + other), divmod(at, COARSE_CONDITIONS), strict=True)
@@ -192,7 +192,7 @@ class _Search:
                     found.append(Candidate(float(scores[place]), float(cost[place]), rule))
         return _ranked(found)
 
-    def _hopeful(self, sums: Array) -> Array:
+    def _above_mean(self, sums: Array) -> Array:
         """The subsets that are two standard errors above the mean. Only these are worth the accurate test."""
         weight = self.total[0] / self.total[0].sum()
         centred = LOSS[: len(weight)] - LOSS[: len(weight)] @ weight
@@ -233,8 +233,8 @@ def _members(terms: Terms, coarse_code: Array) -> Array:
     return terms.sums(one_each).T
 
 
-def _promising(sizes: Sequence[Sequence[Candidate]]) -> list[Candidate]:
-    """The first few of each size, but none with under a third of the evidence of a clear best."""
+def _seeds(sizes: Sequence[Sequence[Candidate]]) -> list[Candidate]:
+    """The candidates to refine: the best few of each length, but none with under a third of a clear winner's score."""
     seeds = [found for size in sizes for found in size[:_SEEDS]]
     top = max(found.score for found in seeds)
     return [found for found in seeds if top < 30 or found.score > top / 3]

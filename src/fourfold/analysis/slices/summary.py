@@ -96,28 +96,27 @@ def summarise_slices(
     """Up to `top` slices, worst first. `strict` skips the columns that give the answer away."""
     models = read.entries.keys("pred")
     whole = Counts.of(read.entries, pred=models[-1])
-    positive = None if whole.positive_index is None else whole.labels[whole.positive_index]
     meta = whole.meta._replace(
-        positive=positive, listed=read.entries.lasting_classes(), left_out={}, notes=()
+        positive=whole.positive_label, listed=read.entries.lasting_classes(), left_out={}, notes=()
     )
     read = read._replace(entries=replace(read.entries, meta=meta))
     read = without_giveaways(read) if strict and read.features else read
-    describer = _Describer(read, query, level)
+    figures = _SliceFigures(read, query, level)
     if not read.features:
         raise _no_features(read.skipped)
-    judged = int(read.entries.mass.rows[describer.outcomes.of_entry >= 0].sum())
+    judged = int(read.entries.mass.rows[figures.outcomes.of_entry >= 0].sum())
     if not judged:
         raise InputError(f"{query.name} is undefined, since none of the rows is one that it looks at.")
     candidates = islice(
-        search(read.rows, describer.outcomes, read.features, depth, level), 2 * top + _SPARE_ROUNDS
+        search(read.rows, figures.outcomes, read.features, depth, level), 2 * top + _SPARE_ROUNDS
     )
-    found = _strongest(describer.distinct(candidates), top)
-    found.sort(key=lambda weak: round(describer.sign * weak.inside.value, 12))
+    found = _strongest(figures.distinct(candidates), top)
+    found.sort(key=lambda weak: round(figures.sign * weak.inside.value, 12))
     return SliceSummary(
         slices=tuple(found),
         metric=query.name,
-        models=tuple(key.name for key in models) if len(models) == 2 else (),
-        overall=describer.estimate(read.entries),
+        models=read.entries.names("pred") if len(models) == 2 else (),
+        overall=figures.estimate(read.entries),
         rows=whole.rows,
         metric_rows=judged,
         clusters=None if whole.clusters is None else len(whole.clusters.columns[CLUSTER].values),
@@ -151,7 +150,7 @@ def _no_features(skipped: Mapping[Hashable, Reason]) -> InputError:
     )
 
 
-class _Describer:
+class _SliceFigures:
     """From the search's rules to slices. `sign` is 1 where a higher metric is better, else -1."""
 
     def __init__(self, read: FeatureRows, query: Query, level: float) -> None:

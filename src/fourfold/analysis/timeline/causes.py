@@ -38,7 +38,7 @@ class Shift(NamedTuple):
     after: float
 
 
-class Explanation(NamedTuple):
+class Attribution(NamedTuple):
     """The `parts` add up to the change. `label` and `group` are where the largest lies, if it clearly lies anywhere."""
 
     cause: Cause
@@ -47,23 +47,23 @@ class Explanation(NamedTuple):
     group: Shift | None
 
 
-def explain_change(periods: PeriodTable, before: Array, after: Array, query: Query) -> Explanation:
-    """`before` and `after` are indexes of periods."""
-    sides = _Sides(periods.within(np.append(before, after)), after, query)
-    parts = sides.parts()
+def explain_change(periods: PeriodTable, before: Array, after: Array, query: Query) -> Attribution:
+    """Why the metric differs between the periods with the indexes `before` and those `after`."""
+    decomposition = _Decomposition(periods.within(np.append(before, after)), after, query)
+    parts = decomposition.parts()
     direction = np.sign(sum(parts.values()))
     cause = max(parts, key=lambda name: direction * parts[name])
     label = group = None
     if cause == "class_mix":
-        label = sides.class_share(direction)
+        label = decomposition.class_share(direction)
     elif cause == "group_mix":
-        group = sides.group_share(direction)
+        group = decomposition.group_share(direction)
     else:
-        label, group = sides.class_recall(direction), sides.group_metric(direction)
-    return Explanation(cause, parts, label, group)
+        label, group = decomposition.class_recall(direction), decomposition.group_metric(direction)
+    return Attribution(cause, parts, label, group)
 
 
-class _Sides:
+class _Decomposition:
     """Entries by group, truth and prediction, or score. `share` and `rows` have those before, then those after."""
 
     def __init__(self, periods: PeriodTable, after: Array, query: Query) -> None:
@@ -121,7 +121,7 @@ class _Sides:
         return float(distance / (1 / sizes[0] + 1 / sizes[1]) - np.count_nonzero(before + after))
 
     def _moved_most(self, unit: Array, direction: float) -> tuple[int, float, float]:
-        """The unit whose change in share does most of the change, one that grew for choice; and its two shares."""
+        """The class or group whose share explains most of the change, preferring one that grew, with both its shares."""
         before, after = (np.bincount(unit, side) for side in self.share)
         score = self.score - self.score @ self.share.mean(0)
         mean = divide(np.bincount(unit, score * self.share.sum(0)), before + after)
@@ -188,6 +188,6 @@ def _totals(values: Array, unit: Array) -> Array:
 
 
 def _conditional(part: Array, whole: Array) -> Array:
-    """Shares of a whole on each side. A side that lacks the whole takes the other's, so that what is new is mix."""
+    """`part / whole` before and after. Where one side has no such rows it takes the other's, so a new class counts as mix."""
     shares = divide(part, whole)
     return np.where(np.isnan(shares), shares[::-1], shares)

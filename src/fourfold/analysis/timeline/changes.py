@@ -96,7 +96,7 @@ class Segments(NamedTuple):
 
 
 def segment(periods: PeriodTable, query: Query, alpha: float) -> Segments:
-    """A spike is no lasting change and would blur those that are, so the search is repeated without it."""
+    """The change points of the metric's series. Spikes would blur them, so the search is repeated without those."""
     metric, apart = metric_series(periods, query), []
     while odd := spikes(metric.series, cuts := find_cuts(metric.series, alpha, metric.inflation)):
         apart += metric.periods[odd].tolist()
@@ -139,7 +139,7 @@ class Trend:
 
     @cached_property
     def segments(self) -> Segments:
-        """It spends half of the allowed risk, since the model of how periods vary is only approximate."""
+        """The change points, tested at half of `1 - level` since the model of how periods vary is only approximate."""
         return segment(self.weighted, self.query, (1 - self.level) / 2)
 
     @property
@@ -167,7 +167,7 @@ class Trend:
 
     @cached_property
     def changes(self) -> list[Change]:
-        """Cuts in one direction are one change where they are steps of a drift, or one period apart."""
+        """The lasting changes. Cuts in one direction are merged where they are steps of a drift, or one period apart."""
         cuts, runs = self.segments.cuts, list[list[int]]()
         rises = np.diff([level for _, level in self.levels]) > 0
         for at, cut in enumerate(cuts):
@@ -227,7 +227,7 @@ class Trend:
 
     @property
     def caveats(self) -> list[Note]:
-        """What holds for every figure."""
+        """The finding about uneven labelling, if there is one."""
         return self.weighted.table.meta.sampling
 
     @property

@@ -16,7 +16,8 @@ from ..estimate.estimator import PartialEstimator, own_method
 from ..estimate.evidence import EstimateEvidence
 from ..estimate.rows import all_rows, labelled_unevenly
 from ..estimator import UNDEFINED, Estimate
-from ..gate.evidence import Evidence, MatrixEvidence, Measured, ScoreEvidence
+from ..gate.evidence import Evidence, Measured
+from ..gate.measurements import MatrixEvidence, ScoreEvidence
 from ..gate.requirements import Requirement, Status
 from .changes import Segments, segment
 from .periods import PeriodTable
@@ -30,7 +31,7 @@ _RUNS_OF_ROWS = 50
 _SEARCH_ALPHA = 0.025
 
 
-class Comparison(NamedTuple):
+class WindowChange(NamedTuple):
     """The metric in the `latest` periods less its `baseline` in the `earlier` ones. Both are indexes of periods."""
 
     change: Estimate
@@ -62,7 +63,7 @@ class TimelineEvidence(Evidence):
             scored = ScoreEvidence(weighted, level, method) if weighted.scores else None
             self.latest = EstimateEvidence(PartialEstimator(rows, level, own_method(method)), scored)
         self.runs = _RUNS_A_YEAR.get(str(periods.every), _RUNS_OF_ROWS)
-        self.compared: dict[str, Comparison] = {}
+        self.compared: dict[str, WindowChange] = {}
 
     def of_metric(self, name: str) -> Measured:
         return self.latest.measure(name)
@@ -72,7 +73,7 @@ class TimelineEvidence(Evidence):
         return self.periods.periods[self.last].with_truth
 
     def change(self, name: str) -> Measured:
-        """The comparison whose bound is least in the metric's favour."""
+        """Of the windows tried, the change whose bound is least favourable."""
         query = find(name)
         require_rate(query, Counts.of(self.periods.all_within([self.last])))
         measured = Measured.of(query, UNDEFINED, self.counted.rows)
@@ -85,7 +86,7 @@ class TimelineEvidence(Evidence):
         )
         return measured._replace(estimate=worst.change, baseline=worst.baseline)
 
-    def _comparisons(self, query: Query) -> Iterator[Comparison]:
+    def _comparisons(self, query: Query) -> Iterator[WindowChange]:
         """The last few periods, and all those since the last change, each against what came before."""
         periods = weighted_periods(self.periods, query)
         segments = segment(periods, query, _SEARCH_ALPHA)
@@ -132,11 +133,11 @@ class TimelineEvidence(Evidence):
 
 def _compare(
     periods: PeriodTable, query: Query, segments: Segments, baseline: slice, risk: float
-) -> Comparison:
+) -> WindowChange:
     """The periods of `baseline` against all those after it."""
     sides = baseline, slice(baseline.stop, len(segments.metric.periods))
     earlier, latest = (segments.metric.periods[side] for side in sides)
     before, after = (metric_value(query, periods.counts(own)) for own in (earlier, latest))
     below, above = segments.difference(*sides, 1 - risk)
     change = after - before
-    return Comparison(Estimate(change, change - below, change + above), before, earlier, latest)
+    return WindowChange(Estimate(change, change - below, change + above), before, earlier, latest)

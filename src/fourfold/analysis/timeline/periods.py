@@ -12,11 +12,12 @@ import numpy as np
 from ...core import periods as calendar
 from ...core.counts import Counts
 from ...core.errors import InputError
-from ...core.keys import LEFT_OUT, PRED, REASONS
+from ...core.keys import LEFT_OUT, REASONS
 from ...core.mass import Array
 from ...core.table import CountTable
 from ...metrics.formula import divide
 from ..estimate.rows import labelled_unevenly
+from ..estimate.sample import cells_by
 from .scored import counts_of
 
 Start = date | int
@@ -70,7 +71,7 @@ class PeriodTable:
         return replace(self, table=self.table.where(entries), index=self.index[entries])
 
     def without_groups(self) -> PeriodTable:
-        return replace(self, table=self.table.drop(self.table.keys("group")))
+        return replace(self, table=self.table.ungrouped())
 
     def within(self, periods: Array | Sequence[int]) -> PeriodTable:
         """The entries of these periods that count."""
@@ -118,9 +119,8 @@ def by_period(counts: Counts) -> PeriodTable:
     of_value[timed] = period
     shares = _shares_with_truth(table, of_value[codes])
     periods = _described(times, period, places, rows[timed], shares, every) if len(times) else []
-    positive = None if counts.positive_index is None else counts.labels[counts.positive_index]
     rest = table.drop([key]).with_meta(
-        listed=table.lasting_classes(), positive=positive, left_out={}, notes=(), prevalence=None
+        listed=table.lasting_classes(), positive=counts.positive_label, left_out={}, notes=(), prevalence=None
     )
     return PeriodTable(rest, of_value[codes], periods, every, zone)
 
@@ -138,7 +138,7 @@ def _shares_with_truth(table: CountTable, index: Array) -> tuple[Array, Array]:
     shares = np.bincount(index, labelled) / np.bincount(index, rows)
     if not labelled_unevenly(table):
         return shares, shares
-    pred = table.codes(PRED) + 1
+    pred = cells_by(table, "pred")
     expected = np.bincount(index, rows * divide(np.bincount(pred, labelled), np.bincount(pred, rows))[pred])
     ratios = np.nan_to_num(divide(np.bincount(index, labelled), expected))
     return shares, np.minimum(ratios * labelled.sum() / rows.sum(), 1)
@@ -213,8 +213,8 @@ def _partial_ends(times: Array, period: Array, places: Array, rows: Array, unit:
 def _first_arriving(share: Array, rows: Array, whole: int) -> int:
     """Where the last run of periods begins that have clearly fewer true labels than is usual.
 
-    The first `whole` periods are not partial at their end. A long run at one steady share is no delay but the new
-    usual, so the search starts again within it.
+    The first `whole` periods are not partial at their end. A long run at one steady share is taken as a new
+    usual share, so the search starts again within it.
     """
     earlier = share[: max(len(share) // 2, 1)]
     if len(share) < 2 or not earlier.any():

@@ -115,7 +115,7 @@ _EMPTY = MetricSeries(np.zeros(0, int), Series(np.zeros(0), np.zeros(0)), 1.0)
 
 
 def metric_series(periods: PeriodTable, query: Query) -> MetricSeries:
-    """Of the complete periods that have any of the rows that the metric looks at."""
+    """The metric's series over the complete periods that have any of the rows that it looks at."""
     own = periods.within(periods.complete)
     counts = Counts.of(own.table)
     if counts.rows and query.metric.needs_scores:
@@ -145,7 +145,7 @@ def _constant(periods: PeriodTable) -> MetricSeries:
 
 
 def _as_shares(periods: PeriodTable, score: Array, stratum: Array) -> MetricSeries:
-    """From each entry's score, whose variance is pooled over the periods within each stratum."""
+    """The series of each period's mean `score`, whose variance is pooled over the periods within each stratum."""
     table, period, size = periods.table, periods.index, len(periods.periods)
     amount, squares = table.mass.amount.astype(float), table.mass.second.astype(float)
     score = score - np.average(score, weights=amount)

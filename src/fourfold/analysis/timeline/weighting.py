@@ -14,7 +14,7 @@ from ...metrics.catalogue import Query
 from ...metrics.compute import class_index
 from ...metrics.formula import divide
 from ..estimate.rows import has_unlabelled, labelled_unevenly, lacks_truth
-from ..estimate.sample import number_combinations
+from ..estimate.sample import cells_by
 from ..estimate.strata import find_strata
 from ..estimate.weighting import table_weights
 from ..plan.sample_size import row_kind
@@ -34,7 +34,7 @@ def weighted_periods(periods: PeriodTable, query: Query) -> PeriodTable:
     if not labelled_unevenly(own.all_within(own.complete)):
         return periods
     table = own.table
-    if (weights := table_weights(table, table.codes(PRED) + 1)) is None:
+    if (weights := table_weights(table, cells_by(table, "pred"))) is None:
         return periods
     factor = weights.factor * _within_periods(table, own.index, weights.factor)
     weighted = replace(table, mass=table.mass.scaled(factor)).with_meta(unrepresented=weights.unrepresented)
@@ -53,8 +53,7 @@ def _looked_at(periods: PeriodTable, query: Query) -> Array:
 def _within_periods(table: CountTable, period: Array, overall: Array) -> Array:
     """The further factor that brings each stratum of each period to its size. It is 0 where a period has no value."""
     rows, labelled = table.mass.rows, table.mass.rows * (overall > 0)
-    pred = table.codes(PRED) + 1
-    group = number_combinations([0 * pred, *map(table.codes, table.keys("group"))])
+    pred, group = cells_by(table, "pred"), cells_by(table, "group")
     flags = np.tile(np.arange(len(table)), 2), np.append(pred, pred.max() + 1 + group)
     stratum = find_strata(labelled, rows, [], flags, _MOST_STRATA)
     shape = period.max() + 1, stratum.max() + 1

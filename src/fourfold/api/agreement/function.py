@@ -21,7 +21,7 @@ from ...read.roles.class_columns import named_columns
 from ...read.roles.label_columns import only_column
 from ...read.table import Table
 from ...stats.levels import check_level
-from ..inputs.options import Shared, class_options, file_options, open_each, prepare
+from ..inputs.options import Shared, class_options, file_options, open_each, prepare, refuse_given
 from ..result import language
 from .result import Agreement, ItemSource
 
@@ -59,9 +59,9 @@ def agreement(
     """
     given: Mapping[str, Any] = options
     chosen, data = class_options(options), options.get("data")
-    unusable = [f"{name}=" for name in _FOR_TRUTH if given.get(name) is not None]
-    if unusable := unusable + ['match="contains"'] * (chosen.match == "contains"):
-        raise InputError(f"{unusable[0]} does not apply to agreement among raters. Leave it out.")
+    refuse_given("does not apply to agreement among raters", **{name: given.get(name) for name in _FOR_TRUTH})
+    if chosen.match == "contains":
+        raise InputError('match="contains" does not apply to agreement among raters. Leave it out.')
     item = options.get("id") if item is None else item
     options = {**options, "id": None}
     if not raters and rater is None and item is not None and isinstance(data, list | tuple) and len(data) > 1:

@@ -100,6 +100,7 @@ class Agreement(Result):
 
     @property
     def labels(self) -> list[Label]:
+        """The classes, in order."""
         return list(self.meta.labels)
 
     @property

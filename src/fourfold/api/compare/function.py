@@ -18,7 +18,8 @@ from ...core.table import CountTable
 from ...read.long_table import keeps_order
 from ...read.options import as_list
 from ...stats.levels import check_level
-from ..inputs.options import Shared, further_columns, group_columns
+from ..inputs.extra_columns import ExtraColumns
+from ..inputs.options import ALREADY_COUNTED, Shared, group_columns, refuse_given
 from ..measurable import Measurable
 from ..result import Result
 from .reading import ModelColumns, model_names, read_long, read_wide
@@ -77,17 +78,12 @@ def compare(
     check_level(level)
     names = [name for given in (metric, metrics) if given is not None for name in as_list(given)]
     if isinstance(truth, Result):
-        own = {
-            "score": score,
-            "threshold": threshold,
-            "model": model,
-            "judge": judge,
-            "bins": bins,
-            "by": by,
-            "show": show,
-            "features": features,
-        }
-        results = _finished([truth, *preds], models, {**own, **options})
+        positive = options.pop("positive", None)
+        refuse_given(
+            ALREADY_COUNTED, score=score, threshold=threshold, model=model, judge=judge, by=by, bins=bins
+        )
+        refuse_given(ALREADY_COUNTED, show=show, features=features, **options)
+        results = _finished([truth, *preds], models, positive)
         return Comparison.of(results, names or [results.default_metric], level, method, lang)
     if score is not None and preds:
         raise InputError("Compare either predictions or score=, not both.")
@@ -99,17 +95,12 @@ def compare(
     scored = score is not None or any(comparable(name).metric.needs_scores for name in names)
     if scored and any(x is not None for x in (judge, show, features)):
         raise InputError("judge=, show= and features= need each model's predictions, and not scores.")
-    data, wanted = options.get("data"), None
-    shown = further_columns("show", show, data)
-    more = {f"show {name}": column for name, column in shown.items()}
-    if features is not None:
-        from ..inputs.features import Features
-
-        wanted = Features.of(features, truth, data)
-        more |= wanted.roles
+    extra = ExtraColumns.of(show, features, truth, options)
     answers = preds if score is None else (score,) if model is not None else _score_columns(score)
     groups = group_columns(by, bins, options)
-    given = ModelColumns(truth, answers, "score" if scored else "pred", models, judge, groups, bins, more)
+    given = ModelColumns(
+        truth, answers, "score" if scored else "pred", models, judge, groups, bins, extra.roles
+    )
     source = read_wide(given, options) if model is None else read_long(given, model, options)
     table = source.table.drop(source.table.keys("id"))
     sides = SameRows.of(table.drop([JUDGE]), threshold)
@@ -119,16 +110,16 @@ def compare(
     if model is not None and models is None:
         result = replace(result, in_order=keeps_order(source.bound))
     main = result.parts[0]
-    if shown:
+    if extra.shown:
         from ...read.second_pass.changes import changed_rows
 
         moves = partial(Scope.of(comparable(main.metric), sides.counts).moves, k=len(sides.meta.labels))
-        rows = changed_rows(source, list(shown), main.pairs, moves)
+        rows = changed_rows(source, list(extra.shown), main.pairs, moves)
         result = replace(result, samples=rows)
-    if wanted:
+    if extra.features:
         if len(sides.names) != 2:
             raise InputError("features= needs the predictions of just two models.")
-        result = replace(result, worse=wanted.search(source, comparable(main.metric), level))
+        result = replace(result, worse=extra.features.search(source, comparable(main.metric), level))
     return result
 
 
@@ -136,9 +127,7 @@ def _estimated(table: CountTable, missing: str, level: float, method: str) -> Mo
     from ...analysis.estimate.compare import EstimatedModels
     from ...analysis.estimate.estimator import PartialEstimator
 
-    return EstimatedModels(
-        PartialEstimator(all_rows(table, None if missing == "wrong" else False), level, method)
-    )
+    return EstimatedModels(PartialEstimator(all_rows(table, missing), level, method))
 
 
 def _score_columns(score: Any) -> Sequence[Any]:
@@ -148,12 +137,8 @@ def _score_columns(score: Any) -> Sequence[Any]:
     return tuple(score.T if getattr(score, "ndim", 1) == 2 and len(score) > score.shape[1] else score)
 
 
-def _finished(
-    results: Sequence[Any], models: Sequence[Any] | None, options: Mapping[str, Any]
-) -> FinishedResults:
-    if unusable := [name for name, value in options.items() if value is not None and name != "positive"]:
-        raise InputError(f"{unusable[0]}= needs the rows, and results take no option but positive=.")
+def _finished(results: Sequence[Any], models: Sequence[Any] | None, positive: Any) -> FinishedResults:
     if not all(isinstance(result, Measurable) for result in results):
         raise InputError("Results with metrics, such as reports, are compared only with other such results.")
     names = model_names(dict(enumerate(results)), models)
-    return FinishedResults(names, [result.evidence for result in results], options.get("positive"))
+    return FinishedResults(names, [result.evidence for result in results], positive)

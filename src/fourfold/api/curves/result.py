@@ -9,15 +9,20 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ...analysis import threshold_choice
 from ...analysis.curves import thresholds
-from ...analysis.curves.summary import Curve, ScoreSummary, curve, curve_set, summarise_scores
+from ...analysis.curves.summary import (
+    Curve,
+    ScoreSummary,
+    curve,
+    curve_set,
+    scores_by_group,
+    summarise_scores,
+)
 from ...analysis.estimate.weighting import weighted_scores
 from ...analysis.explain.score_workings import score_workings
-from ...analysis.gate.requirements import parse
-from ...analysis.matrix.groups import GroupSummary, each_group
-from ...analysis.matrix.prevalence import check_share
-from ...analysis.score_intervals import ScoreEstimator, default_queries
+from ...analysis.matrix.groups import GroupSummary
+from ...analysis.score_intervals import ScoreEstimator
+from ...analysis.threshold_choice import choose
 from ...core.counts import Counts
 from ...core.errors import InputError, quote, warn
 from ...core.keys import by_value
@@ -40,7 +45,7 @@ from ..explanation import Explanation
 from ..finding import Finding, worded
 from ..matrix_methods import MatrixMethods
 from ..result import Result
-from .threshold import Threshold
+from .threshold import Threshold, read_goal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -91,8 +96,7 @@ class Curves(Result):
 
     @cached_property
     def _summary(self) -> ScoreSummary:
-        summary = summarise_scores(self._weighted, self.level)
-        return summary._replace(findings=[*self._weighted.meta.sampling, *summary.findings])
+        return summarise_scores(self._weighted, self.level)
 
     @property
     def groups(self) -> dict[Any, Curves]:
@@ -104,22 +108,9 @@ class Curves(Result):
 
     @cached_property
     def _by_group(self) -> GroupSummary | None:
-        if not (parts := self._weighted.groups):
-            return None
-        queries = [
-            query
-            for query in default_queries(self._scores)
-            if query.base in ("roc_auc", "average_precision", "brier")
-        ]
-        estimators = [
-            part.scores and ScoreEstimator(part.scores, part, self.level) for part in parts.values()
-        ]
-        metrics = [{query.name: x.estimate(query) for query in queries} if x else {} for x in estimators]
-        rows = {name: part.rows for name, part in parts.items()}
-        summary = each_group(self.counts.table.keys("group"), rows, metrics)
-        return summary.naming_classes(list(self._scores.columns), self.positive)
+        return scores_by_group(self._weighted, self.level)
 
-    def _one(self, label: Any) -> tuple[Ranking, Meta]:
+    def _ranking(self, label: Any) -> tuple[Ranking, Meta]:
         found = self._estimator.column(label, "A curve")
         return self._scores.columns[found], thresholds.two_class_meta(self._weighted, found)
 
@@ -151,7 +142,7 @@ class Curves(Result):
     @property
     def thresholds(self) -> Array:
         """Every distinct score of the positive class's column, from the highest down."""
-        return self._one(None)[0].steps.thresholds.copy()
+        return self._ranking(None)[0].steps.thresholds.copy()
 
     @property
     def binning_error(self) -> float | None:
@@ -185,20 +176,20 @@ class Curves(Result):
 
     def along(self, name: str, label: Any = None) -> Array:
         """Any metric or formula of a matrix, at each of `thresholds`."""
-        ranking = self._one(label)[0]
+        ranking = self._ranking(label)[0]
         return thresholds.along(find(name), thresholds.margins_at(ranking, *ranking.steps[1:]))
 
     def curve(self, kind: str = "roc", label: Any = None) -> Curve:
         """The (x, y, thresholds) of "roc", "pr", "det", "gain", "lift" or "reliability"."""
         if kind == "reliability":
             self._estimator.single(find("calibration_error"))
-        return curve(self._one(label)[0], kind)
+        return curve(self._ranking(label)[0], kind)
 
     def at(self, threshold: float, label: Any = None) -> MatrixMethods:
         """The matrix when `score >= threshold` is positive. Binned scores use the next bin's edge, and say so."""
         if not isinstance(threshold, int | float | np.number) or threshold != threshold:
             raise InputError(f"A threshold is a number, not {quote(threshold)}.")
-        ranking, meta = self._one(label)
+        ranking, meta = self._ranking(label)
         if self._scores.bits:
             edges = ranking.steps.thresholds
             threshold = edges[edges >= threshold].min(initial=max(threshold, edges[0]))
@@ -222,51 +213,10 @@ class Curves(Result):
         `level`; with `point=True`, when it holds on this data. With no objective, it is the other side of the
         requirement's trade-off, or else F1. `prevalence` is the share of positives in production.
         """
-        if sum(x is not None for x in (maximize, minimize, costs)) > 1:
-            raise InputError("Give one of maximize=, minimize= and costs=.")
-        ranking, meta = self._one(label)
-
-        if meta.unrepresented:
-            raise InputError(
-                f"No threshold can be chosen, since the labelled rows say nothing of {meta.unrepresented:,} others. "
-                "Label a random sample of those. To choose one for the labelled rows alone, pass only those."
-            )
-        level = self.level if level is None else level
-
-        def is_scored_class(value: Any) -> bool:
-            return meta.labels[meta.locate(value, "label=")] == meta.positive
-
-        def own(name: str) -> Query:
-            """A metric may name the scored class, which it is for anyway."""
-            if (query := find(name)).metric.needs_scores:
-                raise InputError(f"{name} is the same at every threshold. To require it, use check().")
-            named = query.label is not None and is_scored_class(query.label)
-            return replace(query, label=None) if named else query
-
-        requirements = [x._replace(metric=own(x.metric).name) for x in parse(require or ())]
-        if isinstance(prevalence, Mapping) and list(map(is_scored_class, prevalence)) == [True]:
-            (prevalence,) = prevalence.values()
-        named = maximize or minimize
-        objective = (
-            own(named)
-            if named
-            else None
-            if costs is not None
-            else threshold_choice.default_objective(requirements)
-        )
-        if maximize and objective and objective.metric.better == "lower":
-            raise InputError(f"Lower is better for {objective.name}. Pass it as minimize=.")
-        lowest = minimize is not None
-        share = None if prevalence is None else check_share(prevalence)
-        goal = threshold_choice.Goal(
-            objective,
-            lowest,
-            None if costs is None else threshold_choice.read_costs(costs),
-            requirements,
-            share,
-            None if point else level,
-        )
-        choice = threshold_choice.choose(ranking, meta, goal)
+        ranking, meta = self._ranking(label)
+        confidence = None if point else self.level if level is None else level
+        goal = read_goal(meta, maximize, minimize, require, costs, prevalence, confidence)
+        choice = choose(ranking, meta, goal)
         if not choice.supported:
             warn(shortfall(choice, self.locale("en")))
         return Threshold(choice, self.whole.with_counts(choice.counts), self.level, lang=self.lang)
@@ -300,7 +250,7 @@ class Curves(Result):
 
     def evidence(self, level: float, method: str) -> Evidence:
         """The measurements that `check`, `plan` and `compare` ask for."""
-        from ...analysis.gate.evidence import ScoreEvidence
+        from ...analysis.gate.measurements import ScoreEvidence
 
         return ScoreEvidence(self._weighted, level, method)
 

@@ -1,16 +1,20 @@
-"""A chosen threshold."""
+"""A chosen threshold, and the goal that it is chosen for."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...analysis.curves.round_thresholds import roundest_like
 from ...analysis.estimator import Estimate
-from ...analysis.threshold_choice import Choice
+from ...analysis.gate.requirements import parse
+from ...analysis.matrix.prevalence import check_share
+from ...analysis.threshold_choice import Choice, Goal, default_objective, read_costs
+from ...core.errors import InputError
 from ...core.meta import Meta
-from ...metrics.catalogue import Query
+from ...metrics.catalogue import Query, find
 from ...render import records
 from ...render.document import Document
 from ...render.locale import Locale
@@ -92,3 +96,49 @@ class Threshold(Result):
         """With the roundest threshold that gives the same counts, since `threshold` is some row's own score."""
         threshold = roundest_like(self.choice.ranking, self.threshold)
         return threshold_document(self.choice, threshold, self._figures, self.level, locale)
+
+
+def read_goal(
+    meta: Meta,
+    maximize: str | None,
+    minimize: str | None,
+    require: str | Iterable[str] | None,
+    costs: Mapping[str, float] | None,
+    prevalence: float | Mapping[Any, float] | None,
+    confidence: float | None,
+) -> Goal:
+    """The arguments of `Curves.best`, checked. `meta` has the scored class as its positive one."""
+    if sum(x is not None for x in (maximize, minimize, costs)) > 1:
+        raise InputError("Give one of maximize=, minimize= and costs=.")
+    if meta.unrepresented:
+        raise InputError(
+            f"No threshold can be chosen, since the labelled rows say nothing of {meta.unrepresented:,} others. "
+            "Label a random sample of those. To choose one for the labelled rows alone, pass only those."
+        )
+    requirements = [x._replace(metric=_metric(x.metric, meta).name) for x in parse(require or ())]
+    if isinstance(prevalence, Mapping) and [_is_positive(x, meta) for x in prevalence] == [True]:
+        (prevalence,) = prevalence.values()
+    objective = _metric(named, meta) if (named := maximize or minimize) else None
+    if maximize and objective and objective.metric.better == "lower":
+        raise InputError(f"Lower is better for {objective.name}. Pass it as minimize=.")
+    return Goal(
+        objective or (default_objective(requirements) if costs is None else None),
+        minimize is not None,
+        None if costs is None else read_costs(costs),
+        requirements,
+        None if prevalence is None else check_share(prevalence),
+        confidence,
+    )
+
+
+def _is_positive(label: Any, meta: Meta) -> bool:
+    return meta.labels[meta.locate(label, "label=")] == meta.positive
+
+
+def _metric(name: str, meta: Meta) -> Query:
+    """A metric at a threshold. It may name the scored class, which it is for anyway."""
+    if (query := find(name)).metric.needs_scores:
+        raise InputError(f"{name} is the same at every threshold. To require it, use check().")
+    return (
+        replace(query, label=None) if query.label is not None and _is_positive(query.label, meta) else query
+    )

@@ -17,7 +17,7 @@ from ...read.counting import absolute, count_rows
 from ...read.opening import GUESS_IF_PRESENT
 from ...read.options import as_list
 from ...read.population import class_sizes
-from ..inputs.options import Shared, group_columns, or_guess, prepare
+from ..inputs.options import ALREADY_COUNTED, Shared, group_columns, or_guess, prepare, refuse_given
 from ..matrix_methods import MatrixMethods
 from ..result import language
 from .result import Estimation
@@ -65,10 +65,7 @@ def estimate(
     """
     groups = group_columns(by, bins, options)
     if isinstance(truth, MatrixMethods):
-        if groups or any(x is not None for x in (pred, judge, *options.values())):
-            raise InputError(
-                "A matrix or report is already counted, so of its inputs only population= applies."
-            )
+        refuse_given(ALREADY_COUNTED, pred=pred, judge=judge, by=by, **options)
         table = all_rows(truth.counts.table)
     else:
         table = _count(truth, pred, judge, groups, bins, options)
@@ -102,7 +99,7 @@ def _count(
         bound = bound._replace(names={"pred" if x == "judge" else x: own for x, own in bound.names.items()})
     keys = [key for key in roles if str(key) in bound.names]
     table = count_rows(bound, keys, replace(chosen, expects_truth=False), bins)
-    return all_rows(table, unanswered=None if chosen.missing == "wrong" else False)
+    return all_rows(table, chosen.missing)
 
 
 def _of_population(estimator: PartialEstimator, population: Any, encoding: str | None) -> PartialEstimator:

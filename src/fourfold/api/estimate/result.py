@@ -192,7 +192,7 @@ class Estimation(Result):
         summary, estimator, counts = self._summary, self.estimator, self.estimator.counts
         record = {
             "verdict": verdict(summary, self.locale(lang)),
-            "positive": self.naive.positive,
+            "positive": counts.positive_label,
             "level": estimator.level,
             "method": estimator.method,
             "lang": self.locale(lang).lang,
@@ -210,7 +210,7 @@ class Estimation(Result):
                 | ({} if estimator.population is None else {"standard_error": x.error})
                 for x in summary.classes
             ],
-            "by": [key.name for key in estimator.table.keys("group")],
+            "by": estimator.table.names("group"),
             "groups": [{"group": name, "metrics": estimate_records(x)} for name, x in summary.groups.items()],
             "cells": self._cell_records(list(summary.cells)),
             "matrix": _cells(estimator.matrix),
@@ -228,5 +228,4 @@ class Estimation(Result):
 
 
 def _cells(counts: Counts) -> list[dict[str, Any]]:
-    cells = ConfusionMatrix(counts).cells
-    return [{"truth": truth, "pred": pred, "count": size} for (truth, pred), size in cells.items()]
+    return [{"truth": truth, "pred": pred, "count": size} for (truth, pred), size in counts.cells.items()]

@@ -27,7 +27,7 @@ class Features(NamedTuple):
 
     @classmethod
     def of(cls, features: Any, truth: Any, data: Any) -> Features:
-        """True, or None, stands for every column of `data`."""
+        """From the argument `features`, in which True or None stands for every column of `data`."""
         if features is None or features is True:
             if data is None:
                 raise InputError(
@@ -59,7 +59,7 @@ class Features(NamedTuple):
 
     @property
     def roles(self) -> dict[str, Any]:
-        """For `prepare`."""
+        """The columns by role, as `prepare` takes them."""
         return {f"{ROLE}{name}": column for name, column in (self.columns or {}).items()}
 
     def search(

@@ -59,6 +59,16 @@ def refuse_unknown(options: Iterable[str], known: Collection[str]) -> None:
         raise TypeError(f"There is no option {name}=.{hint}")
 
 
+def refuse_given(why: str, /, **options: Any) -> None:
+    """Refuse the first of these options that has a value. `why` goes on from its name."""
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"{name}= {why}. Leave it out.")
+
+
+ALREADY_COUNTED = "applies to rows, and this result is already counted"
+
+
 def class_options(options: Shared) -> Options:
     refuse_unknown(options, Shared.__annotations__)
     given: Mapping[str, Any] = options

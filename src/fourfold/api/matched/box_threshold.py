@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,15 +24,25 @@ from .common import ImageKeys
 _WITHOUT_NEGATIVES = ("precision", "recall", "f1", "fbeta", "jaccard", "fdr", "fnr")
 
 
+class DetectorThreshold(NamedTuple):
+    """`supported` says whether it meets any requirements, and `notes` how it does on images that did not choose it."""
+
+    threshold: float
+    supported: bool
+    notes: list[Note]
+
+
 def choose_threshold(
     rows: MatchedRows,
     scores: Array,
     images: ImageKeys,
     maximize: str | None,
-    goal: Mapping[str, Any],
+    require: str | Iterable[str] | None,
+    costs: Mapping[str, float] | None,
+    point: bool,
     level: float,
-) -> tuple[float, list[Note]]:
-    """The threshold, and notes on how it does on images that did not choose it. `rows` are of every detection.
+) -> DetectorThreshold:
+    """The threshold that `Curves.best` chooses over all classes together. `rows` are of every detection.
 
     Detections are matched from the highest score down, so raising the threshold changes no match above it. Each
     detection is thus right or wrong once and for all, and a true box that none finds has a score of -inf.
@@ -55,20 +65,20 @@ def choose_threshold(
         {"cluster": clusters},
     )
     counts = replace(counts_at(ranking, Meta((0, 1), positive=1), 0.0), scores=Scores({1: ranking}))
-    require = [x.text.replace(x.metric, _pooled(x.metric), 1) for x in parse(goal["require"] or ())]
+    rules = [x.text.replace(x.metric, _pooled(x.metric), 1) for x in parse(require or ())]
     chosen = Curves(ConfusionMatrix(counts), level).best(
-        maximize and _pooled(maximize), require=require, costs=goal["costs"], point=goal["point"]
+        maximize and _pooled(maximize), require=rules, costs=costs, point=point
     )
     notes = [Note("threshold_chosen", {})]
     if (crossed := chosen.cross_fitted) is not None:
         notes = [
             Note("threshold_cross_fitted", {name: crossed.metric(name) for name in _WITHOUT_NEGATIVES[:3]})
         ]
-    if require:
+    if rules:
         notes.append(
-            Note("threshold_meets" if chosen.supported else "threshold_misses", {"rules": ", ".join(require)})
+            Note("threshold_meets" if chosen.supported else "threshold_misses", {"rules": ", ".join(rules)})
         )
-    return chosen.threshold, notes
+    return DetectorThreshold(chosen.threshold, chosen.supported, notes)
 
 
 def _pooled(name: str) -> str:

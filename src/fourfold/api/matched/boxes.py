@@ -10,12 +10,14 @@ from typing import Any, Literal, Unpack
 
 from ...core.errors import InputError, quote
 from ...core.labels import spelling
+from ...core.meta import Note
 from ...matching.boxes.rows import box_rows
 from ...matching.boxes.scene import read_boxes
 from ..inputs.options import Shared
 from ..report import Report
 from ..sections.base import Settings
 from .common import ImageKeys, item_columns, matched_report, matching_options
+from .figures import UNSUPPORTED
 
 _USUAL_THRESHOLD = 0.25
 
@@ -80,16 +82,18 @@ def boxes(
             f"The detections in {said.name} have no scores, so no threshold applies. Leave it out, or save the "
             "scores too (in Ultralytics, with save_conf=True)."
         )
-    notes = []
+    supported, notes = True, list[Note]()
     if choosing:
         from .box_threshold import choose_threshold
 
-        goal = {"require": require, "costs": costs, "point": point}
-        floor, notes = choose_threshold(*box_rows(true, said, iou, background), images, maximize, goal, level)
+        every = box_rows(true, said, iou, background)
+        floor, supported, notes = choose_threshold(*every, images, maximize, require, costs, point, level)
     rows, _ = box_rows(true, said.at_least(floor), float(iou), background)
     cut = None if said.boxes.score is None or floor == -math.inf else floor
     meta = rows.meta._replace(
-        settings={**rows.meta.settings, "threshold": cut}, notes=(*rows.meta.notes, *notes)
+        settings={**rows.meta.settings, "threshold": cut},
+        notes=(*rows.meta.notes, *notes),
+        totals={**rows.meta.totals, **({} if supported else {UNSUPPORTED: 1})},
     )
     return matched_report(
         replace(rows, meta=meta),
@@ -104,7 +108,7 @@ def boxes(
 
 
 def _floor(threshold: Any, choosing: bool) -> float:
-    """The score under which detections need not be read."""
+    """The lowest score that can count. Detections below it are not read."""
     if choosing and threshold not in (None, "best"):
         raise InputError("maximize=, require= and costs= choose the threshold. Leave out threshold=.")
     if choosing or threshold is None:

@@ -97,7 +97,7 @@ def matched_report(
     paths: frozenset[str],
     attached: tuple[Section, ...] = (),
 ) -> Report:
-    """The report of matched rows. A batch with nothing in it gives one that can be added, but not shown."""
+    """The report of matched rows. That of an empty batch can be added to others, but has no figures."""
     table = rows.table(keys, options, text, bins)
     counts = Counts.of(table.with_meta(paths=table.meta.paths | options.paths | paths))
     report = Report(

@@ -64,10 +64,7 @@ def entities(
         >>> report.metric("micro_f1"), report.error_kinds["wrong_boundary"]
         (0.5, {'fn': 1, 'fp': 1})
     """
-    settings, chosen = (
-        Settings.checked(metrics, level, method),
-        matching_options(options, "entities"),
-    )
+    settings, chosen = Settings.checked(metrics, level, method), matching_options(options, "entities")
     if not isinstance(examples, Integral) or examples < 0:
         raise InputError(f"examples= is how many errors of each kind to show, not {quote(examples)}.")
     columns = item_columns(by, bins, options)

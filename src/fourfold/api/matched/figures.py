@@ -17,6 +17,9 @@ from ..sections.masks import MasksSection
 if TYPE_CHECKING:
     from ...matching.entities.examples import EntityExample
 
+UNSUPPORTED = "unsupported_thresholds"
+"""The key of `Meta.totals` that counts the thresholds that were not shown to meet `require=`."""
+
 Kind = TypeVar("Kind", bound=Section)
 
 
@@ -50,7 +53,7 @@ class MatchedFigures:
     @property
     def threshold_supported(self) -> bool:
         """For boxes: False where the data cannot show that any threshold meets `require=`."""
-        return all(note.code != "threshold_misses" for note in self._needed(BoxesSection).meta.notes)
+        return UNSUPPORTED not in self._needed(BoxesSection).meta.totals
 
     @property
     def overlap(self) -> dict[Label, ClassOverlap]:

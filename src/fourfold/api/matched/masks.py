@@ -55,10 +55,7 @@ def masks(
         >>> report.metric("iou", 1), report.metric("dice", 1)
         (0.5, 0.6666666666666666)
     """
-    settings, chosen = (
-        Settings.checked(metrics, level, method),
-        matching_options(options, "masks"),
-    )
+    settings, chosen = Settings.checked(metrics, level, method), matching_options(options, "masks")
     listed = (
         read_colour_file(colors, options.get("encoding")) if isinstance(colors, str | PathLike) else colors
     )

@@ -45,6 +45,7 @@ class Slice:
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
+        """The rule's conditions, each with its column and its values or range."""
         return self.found.conditions
 
     @property
@@ -59,7 +60,7 @@ class Slice:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Widened towards the other rows, since the search chose the slice for looking bad."""
+        """The confidence interval of `value`, widened towards the other rows to allow for the search."""
         return self.found.inside.low, self.found.inside.high
 
     @property
@@ -69,7 +70,7 @@ class Slice:
 
     @property
     def p_value(self) -> float:
-        """It allows for every rule that the search could have found."""
+        """For the slice being no worse than the other rows, adjusted for every rule that the search could find."""
         return self.found.p_value
 
     @property
@@ -140,6 +141,7 @@ class Slices(Result, Sequence[Slice]):
 
     @property
     def verdict(self) -> str:
+        """What the search found, in a sentence or two."""
         return sections.verdict(self.summary, self.locale(), self._caveats)
 
     @property

@@ -34,11 +34,7 @@ def agreement(
     fourfold agreement run1.csv run2.csv run3.csv --id id
     """
     inputs.refuse_merge()
-    if (
-        inputs.truth
-        or inputs.pred
-        or any((inputs.counts, inputs.rows, inputs.tp, inputs.fn, inputs.fp, inputs.tn))
-    ):
+    if inputs.truth or inputs.pred or inputs.is_table:
         raise InputError(
             "Agreement needs each item's ratings, and no truth. Name the raters' columns with --rater."
         )

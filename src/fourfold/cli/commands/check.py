@@ -10,7 +10,7 @@ from ...core.errors import InputError, quote
 from ..arguments import Many, Option, Text, given, scores, several
 from ..command import STATUS, Done, Task, command
 from ..inputs import Inputs
-from .options import OWN, Groups, Level, Point, Prevalence, Require, Score, Threshold
+from .options import OWN, Groups, Level, Model, Point, Prevalence, Require, Score, Threshold
 from .steps import at_prevalence, read_curves
 from .timeline import Times, read_timeline
 
@@ -25,9 +25,7 @@ def check(
     require: Require = None,
     baseline: Annotated[Text, Option(OWN, _BASELINE, "FILE", reads=True)] = None,
     margin: Annotated[float, Option(OWN, "The drop from the baseline to allow (0).", "X")] = 0.0,
-    model: Annotated[
-        Text, Option(OWN, "In a long table, the column of models; --id names the item.", "COL")
-    ] = None,
+    model: Model = None,
     each_group: Annotated[bool, Option(OWN, "Require the same of every group of --by.")] = False,
     point: Point = False,
     level: Level = None,

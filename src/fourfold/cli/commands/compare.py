@@ -1,6 +1,5 @@
 """`fourfold compare`."""
 
-from pathlib import PurePath
 from typing import Annotated
 
 import fourfold as ff
@@ -8,7 +7,8 @@ import fourfold as ff
 from ..arguments import Many, Option, Text, given, metric_names, several
 from ..command import Done, Task, command
 from ..inputs import Inputs
-from .options import OWN, Groups, Level, Method, Metrics, Search
+from .options import OWN, Groups, Level, Method, Metrics, Model, Search
+from .steps import file_names
 
 
 @command(Task.DECIDE)
@@ -19,9 +19,7 @@ def compare(
     metric: Metrics = None,
     score: Annotated[Many, Option(OWN, "Each model's score, in place of --pred. Repeatable.", "COL")] = None,
     threshold: Annotated[float | None, Option(OWN, "Positive is score >= this.", "X")] = None,
-    model: Annotated[
-        Text, Option(OWN, "In a long table, the column of models; --id names the item.", "COL")
-    ] = None,
+    model: Model = None,
     models: Annotated[
         Many, Option(OWN, "The models' names or, with --model, those to compare.", "A,B,...")
     ] = None,
@@ -41,9 +39,7 @@ def compare(
     of_rows = given(score=several(score), threshold=threshold, model=model, judge=judge, show=several(show))
     of_rows |= groups.options() | search.options()
     if parts := inputs.counted(**of_rows):
-        names = [PurePath(path).stem for path in inputs.files or ()]
-        if len(set(names)) == len(parts):
-            settings.setdefault("models", names)
+        settings.setdefault("models", file_names(inputs.sources) if len(parts) > 1 else None)
         return Done(ff.compare(*map(inputs.merged, parts), **settings))
     inputs.refuse_merge()
     return Done(

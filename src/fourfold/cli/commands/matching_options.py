@@ -1,7 +1,6 @@
 """Options that the commands for entities, boxes and masks share."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Annotated, Any
 
 import fourfold as ff
@@ -10,7 +9,8 @@ from ...core.errors import InputError
 from ..arguments import Many, Option, Text, given, metric_names, several
 from ..command import Done
 from ..inputs import file_or_pairs
-from .options import PICTURES, Groups, Level, Method, Metrics
+from .options import Groups, Heatmap, Level, Method, Metrics
+from .steps import file_names
 
 _CLASSES, _IMAGES = "Classes", "Images"
 
@@ -46,21 +46,14 @@ class Images:
 
 
 @dataclass(frozen=True)
-class Figures:
+class Figures(Heatmap):
     metric: Metrics = None
     level: Level = None
     method: Method = None
-    normalize: Annotated[
-        Text, Option(PICTURES, "Shares are of truth (default), pred, all or none.", "OF")
-    ] = None
-    swap_axes: Annotated[bool, Option(PICTURES, "Draw predictions in rows.")] = False
 
     def options(self) -> dict[str, Any]:
         """As Python takes them."""
         return given(metrics=metric_names(self.metric), level=self.level, method=self.method)
-
-    def style(self, view: Text) -> dict[str, Any]:
-        return given(view=view, normalize=self.normalize, rows="pred" if self.swap_axes else None)
 
 
 def named_groups(groups: Groups) -> dict[str, Any]:
@@ -82,8 +75,5 @@ def report_or_comparison(reports: list[Any], names: list[str], figures: Figures,
         return Done(reports[0], style=figures.style(view))
     if len(metrics := metric_names(figures.metric) or []) > 1:
         raise InputError("Models are compared by one --metric.")
-    stems = [PurePath(name).stem for name in names]
-    models = stems if len(set(stems)) == len(names) else names
-    return Done(
-        ff.compare(*reports, models=models, **given(metric=next(iter(metrics), None), level=figures.level))
-    )
+    settings = given(metric=next(iter(metrics), None), level=figures.level)
+    return Done(ff.compare(*reports, models=file_names(names), **settings))

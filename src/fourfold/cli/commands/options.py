@@ -19,6 +19,7 @@ Require = Annotated[
     Many, Option(OWN, 'Such as "recall >= 0.95" or "recall[spam] >= 0.9". Repeatable.', "RULE")
 ]
 Point = Annotated[bool, Option(OWN, "Judge the value on this data, not its confidence bound.")]
+Model = Annotated[Text, Option(OWN, "In a long table, the column of models; --id names the item.", "COL")]
 Metrics = Annotated[
     Many,
     Option(
@@ -48,6 +49,18 @@ class Groups:
         text = self.bins
         bins = None if text is None else int(text) if text.isdecimal() else numbers(text.rstrip(","), "bins")
         return {"by": several(self.by), "bins": [bins] if isinstance(bins, float) else bins}
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    normalize: Annotated[
+        Text, Option(PICTURES, "Shares are of truth (default), pred, all or none.", "OF")
+    ] = None
+    swap_axes: Annotated[bool, Option(PICTURES, "Draw predictions in rows.")] = False
+
+    def style(self, view: Text) -> dict[str, Any]:
+        """As `plot` takes them."""
+        return {"view": view, "normalize": self.normalize, "rows": "pred" if self.swap_axes else None}
 
 
 @dataclass(frozen=True)

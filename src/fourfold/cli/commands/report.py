@@ -8,7 +8,19 @@ from ...core.errors import InputError
 from ..arguments import Many, Option, Text, given, metric_names, scores, several
 from ..command import Done, Task, command
 from ..inputs import Inputs
-from .options import OWN, PICTURES, Groups, Level, Method, Metrics, Prevalence, Score, Search, Threshold, View
+from .options import (
+    OWN,
+    Groups,
+    Heatmap,
+    Level,
+    Method,
+    Metrics,
+    Prevalence,
+    Score,
+    Search,
+    Threshold,
+    View,
+)
 from .steps import as_matrix, at_prevalence
 from .timeline import Times
 
@@ -19,6 +31,7 @@ def report(
     groups: Groups,
     search: Search,
     times: Times,
+    heatmap: Heatmap,
     score: Score = None,
     threshold: Threshold = None,
     confidence: Annotated[
@@ -32,10 +45,6 @@ def report(
     level: Level = None,
     method: Method = None,
     view: View = None,
-    normalize: Annotated[
-        Text, Option(PICTURES, "Shares are of truth (default), pred, all or none.", "OF")
-    ] = None,
-    swap_axes: Annotated[bool, Option(PICTURES, "Draw predictions in rows.")] = False,
 ) -> Done:
     """The matrix, metrics and findings (the default).
 
@@ -54,11 +63,10 @@ def report(
         **times.options(),
         **(search.options() | given(level=level) if searching else {}),
     )
-    result, settings = (
-        at_prevalence(result, prevalence),
-        given(metrics=metric_names(metric), level=level, method=method),
-    )
+    result = at_prevalence(result, prevalence)
+    settings = given(metrics=metric_names(metric), level=level, method=method)
     if not settings and not isinstance(result, ff.ConfusionMatrix):
         return Done(result, style={"kind": view} if isinstance(result, ff.Curves) else None)
-    style = {"view": view, "normalize": normalize, "rows": "pred" if swap_axes else None}
-    return Done(as_matrix(result, "--metric, --level or --method").report(**settings), style=style)
+    return Done(
+        as_matrix(result, "--metric, --level or --method").report(**settings), style=heatmap.style(view)
+    )

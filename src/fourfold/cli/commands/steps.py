@@ -1,5 +1,6 @@
 """Steps that several commands take between reading and printing."""
 
+from pathlib import PurePath
 from typing import Any
 
 import fourfold as ff
@@ -7,6 +8,12 @@ import fourfold as ff
 from ...core.errors import InputError
 from ..arguments import Many, Text, numbers, scores
 from ..inputs import Inputs
+
+
+def file_names(paths: list[str]) -> list[str]:
+    """Names for the models in these files: without folder and ending, where that keeps them apart."""
+    stems = [PurePath(path).stem for path in paths]
+    return stems if len(set(stems)) == len(paths) else paths
 
 
 def as_matrix(result: Any, what: str) -> Any:
