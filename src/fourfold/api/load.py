@@ -86,7 +86,7 @@ def _rebuild(
 
 
 def _answerable(whole: ConfusionMatrix, settings: Settings, lang: str) -> tuple[ConfusionMatrix, Settings]:
-    """Format 1 allowed ordinal metrics of unordered classes, and tests under clusters. Such a file opens with a note."""
+    """Format 1 allowed ordinal metrics of unordered classes, and tests under clusters. It opens with a note."""
     counts, queries = whole.counts, {name: find(name) for name in settings.metrics}
     if counts.alphabetical and any(query.metric.ordinal for query in queries.values()):
         notes = (*counts.meta.notes, Note("saved_order", {}))

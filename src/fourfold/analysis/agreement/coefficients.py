@@ -51,7 +51,7 @@ class ItemSums:
 
     @cached_property
     def disputed(self) -> Array:
-        """Each class's coincidences with other classes: its row of Krippendorff's coincidence matrix, off the diagonal."""
+        """Each class's coincidences with other classes: its off-diagonal sum in the coincidence matrix."""
         item, _, count = self.votes
         return self.by_class(count * (self.sizes[item] - count) / self._others[item])
 

@@ -247,7 +247,7 @@ class PairedEvidence(Evidence):
         return self.now.measure(name)
 
     def change(self, name: str) -> Measured:
-        """The paired change. For a count, or a metric that is undefined for all the rows, it is the plain difference."""
+        """The paired change. For a count, or where some rows are unrepresented, it is the plain difference."""
         before = self.before.measure(name)
         if is_labelled(name) or self.counted.meta.unrepresented or not find(name).metric.estimate:
             change = Estimate(*[self.now.measure(name).estimate.value - before.estimate.value] * 3)

@@ -123,7 +123,7 @@ class MultilabelEvidence(Evidence):
         return Measured.of(query, self.estimator.estimate(query), self.counted.rows)
 
     def _of_each_label(self, name: str) -> list[Measured]:
-        """A share for every label, or nothing if the metric is no share. Weighted or clustered rows give no `trials`."""
+        """A share for every label, or nothing if the metric is no share. Only plain rows give `trials`."""
         query = replace(find_multilabel(name), label=None)
         if not query.metric.estimate or not (share := as_share(query)):
             return []

@@ -125,7 +125,7 @@ def run_gate(
         return dict([(None, whole), *whole.groups().items()])
 
     def confirmed(outcome: Outcome, times: int) -> Outcome:
-        """The outcome, but inconclusive if its fail does not survive the correction for `times` groups and its classes."""
+        """The outcome, but inconclusive if a fail does not survive correcting for `times` groups and its classes."""
         tests = requirements[outcome.requirement] * times
         if outcome.status != "fail" or (tests == 1 and not settings.point):
             return outcome

@@ -121,7 +121,7 @@ class _Decomposition:
         return float(distance / (1 / sizes[0] + 1 / sizes[1]) - np.count_nonzero(before + after))
 
     def _moved_most(self, unit: Array, direction: float) -> tuple[int, float, float]:
-        """The class or group whose share explains most of the change, preferring one that grew, with both its shares."""
+        """The class or group whose share explains most, preferring one that grew, with both its shares."""
         before, after = (np.bincount(unit, side) for side in self.share)
         score = self.score - self.score @ self.share.mean(0)
         mean = divide(np.bincount(unit, score * self.share.sum(0)), before + after)
@@ -188,6 +188,6 @@ def _totals(values: Array, unit: Array) -> Array:
 
 
 def _conditional(part: Array, whole: Array) -> Array:
-    """`part / whole` before and after. Where one side has no such rows it takes the other's, so a new class counts as mix."""
+    """`part / whole` before and after. A side with no such rows takes the other's, so a new class is mix."""
     shares = divide(part, whole)
     return np.where(np.isnan(shares), shares[::-1], shares)

@@ -167,7 +167,7 @@ class Trend:
 
     @cached_property
     def changes(self) -> list[Change]:
-        """The lasting changes. Cuts in one direction are merged where they are steps of a drift, or one period apart."""
+        """The lasting changes. Cuts in one direction merge if they are steps of a drift, or one period apart."""
         cuts, runs = self.segments.cuts, list[list[int]]()
         rises = np.diff([level for _, level in self.levels]) > 0
         for at, cut in enumerate(cuts):
