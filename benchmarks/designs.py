@@ -22,7 +22,10 @@ Random = np.random.Generator
 
 @dataclass(frozen=True)
 class Sampling:
-    """How rows are drawn. `weights` is by "class", by "prediction" or "unrelated", and `ratio` the heavier one."""
+    """How rows are drawn. `weights` is by "class", by "prediction" or "unrelated", and `ratio` the heavier one.
+
+    Within clusters the model's noise has this `correlation`, and with `similar_classes` so has the truth.
+    """
 
     rows: int
     fixed: bool = False
@@ -30,6 +33,7 @@ class Sampling:
     ratio: float = 1.0
     clusters: tuple[int, ...] = ()
     correlation: float = 0.0
+    similar_classes: bool = False
 
     def __str__(self) -> str:
         parts = [f"{self.rows:,} rows" + ", sizes fixed" * self.fixed]
@@ -40,12 +44,13 @@ class Sampling:
         if self.clusters:
             sizes = f"{min(self.clusters)} to {max(self.clusters)}"
             parts.append(f"{len(self.clusters)} clusters of {sizes}, correlation {self.correlation:g}")
-        return ", ".join(parts)
+        return ", ".join(parts) + ", in the truth too" * self.similar_classes
 
     def truth(self, shares: Array, random: Random) -> Array:
         if self.fixed:
             return np.repeat(np.arange(len(shares)), np.rint(shares * self.rows).astype(int))
-        return shares.cumsum()[:-1].searchsorted(random.random(self.rows))
+        places = ndtr(self.noise(random)) if self.similar_classes else random.random(self.rows)
+        return shares.cumsum()[:-1].searchsorted(places)
 
     def noise(self, random: Random) -> Array:
         """A standard normal for each row, correlated within clusters."""
@@ -56,11 +61,17 @@ class Sampling:
         return self.correlation**0.5 * shared + (1 - self.correlation) ** 0.5 * noise
 
     def keep(self, truth: Array, pred: Array, random: Random) -> tuple[Array, Mass, Array | None]:
-        """The rows that were labelled, with their mass and cluster. Class 0, or the answer 0, is subsampled."""
+        """The rows that were labelled, with their mass and cluster. Class 0, or the answer 0, is subsampled.
+
+        That stratum always gives a row, since without one the sample would not be of the whole population.
+        """
         weight = np.where((pred if self.weights == "prediction" else truth) == 0, self.ratio, 1.0)
         if self.weights == "unrelated":
             weight = self.ratio ** random.random(len(truth))
-        kept = np.flatnonzero(random.random(len(truth)) * weight < 1)
+        luck = random.random(len(truth)) * weight
+        if (heavy := weight > 1).any():
+            luck[np.where(heavy, luck, np.inf).argmin()] = 0
+        kept = np.flatnonzero(luck < 1)
         ones, weight = np.ones(len(kept), np.int64), weight[kept]
         cluster = np.repeat(np.arange(len(self.clusters), dtype=np.uint64), self.clusters)
         return (
@@ -188,7 +199,8 @@ def _sampling(random: Random, rows: int, kind: str) -> Sampling:
             random.normal(size=round(_log_uniform(random, 12, 200))) * random.choice([0, 0.6, 1.2])
         )
         clusters = tuple(np.ceil(sizes / sizes.sum() * max(rows, 4 * len(sizes))).astype(int).tolist())
-        return Sampling(sum(clusters), clusters=clusters, correlation=float(random.choice([0.05, 0.2, 0.5])))
+        correlation, similar = float(random.choice([0.05, 0.2, 0.5])), bool(random.random() < 0.3)
+        return Sampling(sum(clusters), clusters=clusters, correlation=correlation, similar_classes=similar)
     if kind in ("fixed", "random"):
         return Sampling(rows, kind == "fixed")
     ratio = round(_log_uniform(random, 3, 50))
