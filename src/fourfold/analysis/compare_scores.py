@@ -13,6 +13,7 @@ from ..core.ranking import Ranking, Side
 from ..core.scores import Scores
 from ..metrics.catalogue import Query
 from ..stats import delong
+from ..stats.cumulants import Uncertainty
 from .estimator import CAUTIOUS
 from .paired_intervals import Change
 from .score_influence import LOSS_OF, linearise, unseen_weights
@@ -54,17 +55,21 @@ def paired_scores(
         side = Side(models[0][chosen], mass.take(chosen), {name: key[chosen] for name, key in keys.items()})
         changes.append(delong.Influence(side, after - before))
         unseen = max(unseen, float(np.abs(after - before).max(initial=0) * weights[at]))
-    spread = delong.spread(value, [change for change in changes if change.side.total])
+    observed = delong.cumulants(value, [change for change in changes if change.side.total])
+    clustering = delong.clustering(observed.variance, changes, delong.cluster_keys(rankings[0].sides))
     plain = not keys and np.ptp(mass.second / mass.amount) < 1e-9 * weights[0]
-    if spread.cumulants.variance < 1e-24:  # no row's standing changed: allow for one that would have
+    if observed.variance < 1e-24:  # no row's standing changed: allow for one that would have
         unseen = max(
             weight / (side.total + 2 * weight)
             for weight, (side, _) in zip(weights, changes, strict=True)
             if side.total
         )
     elif test == "delong" and plain and method != CAUTIOUS:
-        spread, unseen = delong.Spread(spread.cumulants._replace(third=0.0)), 0.0
+        observed, unseen = observed._replace(third=0.0), 0.0
     elif query.base not in LOSS_OF:  # an area's variance rests on the smaller side
         fewest = min(delong.effective_rows(side) for side in rankings[0].sides if side.total)
-        spread = spread._replace(freedom=min(spread.freedom, max(fewest - 1, 1)))
-    return Change.of(query, value, spread.uncertainty((-unseen, unseen), method == CAUTIOUS), level, test)
+        clustering = clustering._replace(freedom=min(clustering.freedom, max(fewest - 1, 1)))
+    found = Uncertainty.around(observed, (-unseen, unseen), method == CAUTIOUS, clustering)
+    return Change.of(
+        query, value, found if found.freedom == np.inf else found.without_short_tails(), level, test
+    )

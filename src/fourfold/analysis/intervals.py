@@ -22,6 +22,7 @@ from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_sett
 from .leave_out import Outcomes
 from .resampling import Entries, Resampler
 from .shares import (
+    ClusterMargins,
     Share,
     ShareCounter,
     Tallies,
@@ -197,8 +198,8 @@ class Estimator(MetricEstimator):
             basis = weight_basis(counts.truth, [counts.pred], counts.mass, counts.k, counts.fixed_mix)
             tallies = Tallies(self.cells.margins, squares, basis)
         if self._clustered and (clusters := self._resampler.sample.clusters):
-            margins = Outcomes.of_matrix(counts.truth, counts.pred, counts.k).by_unit(clusters, counts.k)
-            return ShareCounter(tallies, self.level, (margins, clusters.times))
+            outcomes = Outcomes.of_matrix(counts.truth, counts.pred, counts.k)
+            return ShareCounter(tallies, self.level, ClusterMargins.of(outcomes, clusters, counts.k))
         return ShareCounter(tallies, self.level)
 
     @cached_property

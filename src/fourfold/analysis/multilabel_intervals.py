@@ -29,7 +29,7 @@ from .average_bias import Bias, ClassSizes
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
 from .intervals import Estimator
 from .leave_out import LeaveOut, Outcomes
-from .shares import ShareCounter, Tallies, as_share
+from .shares import ClusterMargins, ShareCounter, Tallies, as_share
 
 EXACT_MATCH = Query(Metric("exact_match"))
 _TRUTH, _PRED = np.array([1, 0, 1, 0]), np.array([0, 1, 1, 2])  # of each of patterns.OUTCOMES
@@ -198,7 +198,7 @@ class MultilabelEstimator(MetricEstimator):
     @cached_property
     def _shares(self) -> ShareCounter:
         clusters = self._sample.clusters
-        by_cluster = clusters and (self._outcomes.by_unit(clusters, self.size), clusters.times)
+        by_cluster = clusters and ClusterMargins.of(self._outcomes, clusters, self.size)
         return ShareCounter(self._tallies, self.level, by_cluster)
 
     @cached_property
@@ -228,7 +228,7 @@ class MultilabelEstimator(MetricEstimator):
         if cluster is None:
             return Sample(mass, pseudo)
         codes = np.unique(cluster, return_inverse=True)[1]
-        return Sample(mass, pseudo, Units.of_clusters(codes, np.arange(len(codes)), mass.amount))
+        return Sample(mass, pseudo, Units.of_clusters(codes, np.arange(len(codes)), mass))
 
     @cached_property
     def _left_out(self) -> tuple[Jackknife, LeaveOut]:

@@ -75,7 +75,7 @@ class Resampler:
             cell = np.ravel_multi_index((truth, *answers), sizes).searchsorted(
                 np.ravel_multi_index(sides, sizes)
             )
-            clusters = Units.of_clusters(entries.cluster, cell, entries.mass.amount)
+            clusters = Units.of_clusters(entries.cluster, cell, entries.mass)
         own, given, pseudo = _pseudo_cells(truth, answers, mass, k, entries.fixed_mix)
         self.sample = Sample(mass, pseudo, clusters, truth if entries.fixed_mix else None)
         self.truth = np.append(truth, own)
@@ -108,7 +108,7 @@ class Resampler:
 
     @cached_property
     def _left_out(self) -> tuple[Jackknife, list[LeaveOut]]:
-        jackknife, models = Jackknife(self.sample), []
+        jackknife, models = Jackknife(self.sample, self.observed[0].truth), []
         for pred, cells in zip(self.answers, self.observed, strict=True):
             removed = Outcomes.of_matrix(self.truth, pred, self.k).by_unit(jackknife.removals, self.k)
             sizes = ClassSizes.of_matrix(cells.truth, cells.pred, self.sample.mass, self.k)

@@ -30,6 +30,12 @@ class Linearised(NamedTuple):
     unseen: tuple[float, float]
     bias: float = 0.0
 
+    def scaled(self, weight: float) -> Linearised:
+        """As a part of a weighted mean."""
+        influences = [Influence(side, values * weight) for side, values in self.influences]
+        unseen = self.unseen[0] * weight, self.unseen[1] * weight
+        return Linearised(self.value * weight, influences, unseen, self.bias * weight)
+
 
 def linearise(name: str, ranking: Ranking, weights: Sequence[float] | None = None) -> Linearised:
     """For "average_precision", a loss, or else the ROC AUC, which must be defined.

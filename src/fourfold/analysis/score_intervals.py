@@ -20,7 +20,7 @@ from ..metrics import score_metrics
 from ..metrics.catalogue import Query, find
 from ..metrics.compute import positive_index
 from ..stats import delong
-from ..stats.cumulants import Cumulants
+from ..stats.cumulants import Cumulants, Uncertainty
 from ..stats.levels import t_value, z_value
 from ..stats.trials import Trials
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
@@ -102,7 +102,7 @@ class ScoreEstimator(MetricEstimator):
 
     def _interval(self, query: Query) -> Interval:
         value = self.value(query)
-        if np.isnan(value) or (self._one_cluster and not query.k):
+        if np.isnan(value) or (self._clusters is not None and len(self._clusters) < 2 and not query.k):
             return Interval.without_limits(value, "one_cluster")
         if query.base == "calibration_error":
             return Interval.of(
@@ -111,37 +111,44 @@ class ScoreEstimator(MetricEstimator):
         if query.k:
             method = binomial_method(self.method)
             return Interval.of(query, value, self._top_k(query, value).limits(self.level, method), method)
-        spread, unseen, bias = self._linearised(query, value)
-        if self.fits(query) and spread.cumulants.variance > 1e-24:
-            half = t_value(self.level, spread.freedom) * spread.cumulants.variance**0.5
+        observed, (_, influences, unseen, bias) = self._linearised(query, value)
+        clustering = delong.clustering(observed.variance, influences, self._clusters)
+        if self.fits(query) and observed.variance > 1e-24:
+            half = t_value(self.level, clustering.freedom) * (observed.variance * clustering.effect) ** 0.5
             method, (low, high) = self.method, (value - half, value + half)
         else:
             method = "influence" if query.base in ("average_precision", *LOSSES) else "placements"
-            low, high = spread.uncertainty(unseen, self.method == CAUTIOUS, bias).limits(self.level)
+            found = Uncertainty.around(observed, unseen, self.method == CAUTIOUS, clustering, (bias, bias))
+            low, high = found.limits(self.level)
         if self.scores.bits and query.base not in LOSSES:  # the interval also spans what binning changed
             low, high = low - self.binning_error, high + self.binning_error
         if query.base == "brier" and (len(self.scores.columns) <= 2 or query.label is not None):
             high = min(high, 1.0)
         return Interval.of(query, value, (low, high), method)
 
-    def _linearised(self, query: Query, value: float) -> tuple[delong.Spread, tuple[float, float], float]:
-        """The estimate's spread, the least and greatest effect of an unseen row, and the bias."""
+    def _linearised(self, query: Query, value: float) -> tuple[Cumulants, Linearised]:
+        """The estimate's cumulants for independent rows, and what moves it."""
         ranking = self.single(query)
         if ranking is not None or query.base in LOSSES:
             one = self._linearised_loss(query) if ranking is None else linearise(query.base, ranking)
-            return delong.spread(value, one.influences), one.unseen, one.bias
+            return delong.cumulants(value, one.influences), one
         rankings, weights = self.averaged(query)
-        parts = [linearise(query.base, x, [side_weight(side) for side in x.sides]) for x in rankings]
-        spreads = [[delong.spread(0, [side]) for side in part.influences] for part in parts]
-        _, variances, thirds = np.array([[side.cumulants for side in sides] for sides in spreads]).T
+        parts = [
+            linearise(query.base, x, [side_weight(side) for side in x.sides]).scaled(weight)
+            for x, weight in zip(rankings, weights, strict=True)
+        ]
+        _, variances, thirds = np.array(
+            [[delong.cumulants(0, [x]) for x in part.influences] for part in parts]
+        ).T
         # A row's parts as a positive and as a negative move together, so their errors are added in full.
-        variance = float(np.sqrt(variances @ weights**2).sum() ** 2)
-        if "cluster" in rankings[0].positive.keys:  # and so may a cluster's parts in different classes
-            variance = float((np.sqrt(variances) @ weights).sum() ** 2)
-        cumulants = Cumulants(value, variance, float((thirds @ weights**3).sum()))
-        unseen = np.array([part.unseen for part in parts]) * weights[:, None]
-        spread = delong.Spread(cumulants, max(negatives.freedom for negatives, _ in spreads))
-        return spread, (unseen.min(), unseen.max()), float(weights @ [part.bias for part in parts])
+        observed = Cumulants(value, float(np.sqrt(variances.sum(1)).sum() ** 2), float(thirds.sum()))
+        unseen, influences = (
+            np.array([x.unseen for x in parts]),
+            [x for part in parts for x in part.influences],
+        )
+        return observed, Linearised(
+            value, influences, (unseen.min(), unseen.max()), sum(x.bias for x in parts)
+        )
 
     def _linearised_loss(self, query: Query) -> Linearised:
         side, losses = self._row_losses(query)
@@ -163,10 +170,12 @@ class ScoreEstimator(MetricEstimator):
 
     def _top_k(self, query: Query, value: float) -> Trials:
         side, hits = self._row_losses(query)
-        observed, freedom, *_ = delong.spread(value, delong.loss_influences([(side, hits)])[1])
+        influences = delong.loss_influences([(side, hits)])[1]
+        variance = delong.cumulants(value, influences).variance
+        effect, freedom = delong.clustering(variance, influences, self._clusters)
         rows = delong.effective_rows(side)
-        if observed.variance > 1e-24:
-            rows = min(value * (1 - value) / observed.variance + 1, float(side.masses.rows.sum()))
+        if variance > 1e-24:
+            rows = min(value * (1 - value) / variance / effect + 1, float(side.masses.rows.sum()))
         rows *= (z_value(self.level) / t_value(self.level, freedom)) ** 2
         return Trials(np.float64(min(value, 1) * rows), np.float64(max(1 - value, 0) * rows))
 
@@ -186,9 +195,8 @@ class ScoreEstimator(MetricEstimator):
         return self.scores.confidence
 
     @cached_property
-    def _one_cluster(self) -> bool:
-        clusters = [side.keys["cluster"] for side in self.scores.sides[:2] if "cluster" in side.keys]
-        return bool(clusters) and np.ptp(np.concatenate(clusters)) == 0
+    def _clusters(self) -> Array | None:
+        return delong.cluster_keys(self.scores.sides[:2])
 
     def averaged(self, query: Query) -> tuple[list[Ranking], Array]:
         """The rankings of the classes that occur, and their weights in the mean.

@@ -18,10 +18,11 @@ from ..metrics.catalogue import Query, find
 from ..metrics.cells import Cells, Margins
 from ..metrics.compute import per_class
 from ..metrics.formula import divide
+from ..stats.sample import Units
 from ..stats.trials import Tally, Trials, cluster_terms
 from ..stats.unseen import WeightBasis, dispersion
 from .estimator import CAUTIOUS, Estimate
-from .leave_out import UnitMargins
+from .leave_out import Outcomes, UnitMargins
 
 _BY_TRUTH = (("TP", "FN"), ("FP", "TN", "UN"))
 _BY_PRED = (("TP", "FP"), ("FN", "TN", "UN"))
@@ -154,12 +155,44 @@ def _dispersions(margins: Margins, squares: Margins, rows: Margins) -> list[Arra
     ]
 
 
-class ShareCounter:
-    """The trials of any share of one table. `clusters` has each distinct cluster's margins, and how often it occurs."""
+class ClusterMargins(NamedTuple):
+    """The margins of each distinct cluster, those of its squared weights, and how many `times` it occurs."""
 
-    def __init__(
-        self, tallies: Tallies, level: float, clusters: tuple[UnitMargins, Array] | None = None
-    ) -> None:
+    amounts: UnitMargins
+    squares: UnitMargins | None
+    times: Array
+
+    @classmethod
+    def of(cls, outcomes: Outcomes, clusters: Units, k: int) -> ClusterMargins:
+        squares = None if clusters.squares is None else clusters._replace(amount=clusters.squares)
+        return cls(outcomes.by_unit(clusters, k), squares and outcomes.by_unit(squares, k), clusters.times)
+
+    def sums(self, share: Share, k: int, pooled: Array | None) -> list[Array]:
+        """The sums of `cluster_terms` for each class, or for the `pooled` ones together."""
+        unit, own, times = self.amounts.unit, self.amounts.own, self.times
+        named = self._sides(share, "named", len(unit))
+        if pooled is not None:
+            chosen = np.isin(own, pooled)
+            return [
+                x @ times for x in cluster_terms(*(np.bincount(unit, x * chosen, len(times)) for x in named))
+            ]
+        unnamed = cluster_terms(*self._sides(share, "other", len(times)))
+        return [
+            rest @ times + np.bincount(own, (term - rest[unit]) * times[unit], k)
+            for term, rest in zip(cluster_terms(*named), unnamed, strict=True)
+        ]
+
+    def _sides(self, share: Share, part: str, size: int) -> list[Array]:
+        sides = [*share.split(getattr(self.amounts, part))]
+        if self.squares is not None:
+            sides.append(sum(share.split(getattr(self.squares, part))))
+        return [np.maximum(side, np.zeros(size)) for side in sides]
+
+
+class ShareCounter:
+    """The trials of any share of one table."""
+
+    def __init__(self, tallies: Tallies, level: float, clusters: ClusterMargins | None = None) -> None:
         self.tallies, self.level, self.clusters = tallies, level, clusters
         self._found: dict[tuple[object, ...], Trials] = {}
 
@@ -168,9 +201,10 @@ class ShareCounter:
         key = share.hits, share.misses, None if pooled is None else pooled.tobytes()
         if key not in self._found:
             trials = (self.tallies if pooled is None else self.tallies.pooled(pooled)).trials(share)
-            self._found[key] = (
-                trials.in_clusters(self._cluster_sums(share, pooled), self.level) if self.clusters else trials
-            )
+            if self.clusters:
+                sums = self.clusters.sums(share, len(self.tallies.margins.TP), pooled)
+                trials = trials.in_clusters(sums, self.level)
+            self._found[key] = trials
         return self._found[key]
 
     def by_class(self, share: Share, method: str) -> Estimate:
@@ -178,15 +212,3 @@ class ShareCounter:
         values = per_class(share.query, self.tallies.margins)
         low, high = map(share.metric_at, self.trials(share).limits(self.level, binomial_method(method)))
         return Estimate(values, np.minimum(low, values), np.maximum(high, values))
-
-    def _cluster_sums(self, share: Share, pooled: Array | None) -> Array:
-        assert self.clusters is not None
-        (unit, own, named, other), times = self.clusters
-        sides = [np.maximum(side, 0) for side in share.split(named)]
-        if pooled is not None:
-            chosen = np.isin(own, pooled)
-            return cluster_terms(*(np.bincount(unit, side * chosen, len(times)) for side in sides)) @ times
-        unnamed = cluster_terms(*(np.maximum(side, np.zeros(len(times))) for side in share.split(other)))
-        corrections = (cluster_terms(*sides) - unnamed[:, unit]) * times[unit]
-        k = len(self.tallies.margins.TP)
-        return (unnamed @ times)[:, None] + np.array([np.bincount(own, terms, k) for terms in corrections])

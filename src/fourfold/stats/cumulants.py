@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.mass import Array
+from .clusters import INDEPENDENT, Clustering, with_bursts
 from .levels import t_value, two_sided
 from .sample import adverse_share
 
@@ -35,6 +36,10 @@ class Cumulants(NamedTuple):
         return Cumulants(
             self.mean + rows * effect, self.variance + rows * effect**2, self.third + 2 * rows * effect**3
         )
+
+    def in_clusters(self, effect: float) -> Cumulants:
+        """With `effect` times fewer rows, each of which counts that many times."""
+        return Cumulants(self.mean, self.variance * effect, self.third * effect**2)
 
     @property
     def skew(self) -> float:
@@ -70,16 +75,22 @@ class Uncertainty(NamedTuple):
         observed: Cumulants,
         unseen: tuple[float, float],
         cautious: bool = False,
-        freedom: float = inf,
+        clustering: Clustering = INDEPENDENT,
         bias: tuple[float, float] = (0.0, 0.0),
     ) -> Uncertainty:
-        """`unseen` is the least and the greatest effect of one more row, and `bias` the least and greatest bias."""
-        adverse = adverse_share(cautious)
+        """`observed` is for independent rows. `unseen` is the least and the greatest effect of one more row, and
+        `bias` the least and the greatest bias.
+        """
+        adverse, (effect, freedom) = adverse_share(cautious), clustering
+        skew = observed.in_clusters(effect).skew * cautious
         lower, upper = (
-            observed._replace(mean=observed.mean - shift).plus(unseen[0], rows).plus(unseen[1], 1 - rows)
-            for shift, rows in ((bias[1], adverse), (bias[0], 1 - adverse))
+            observed._replace(mean=observed.mean - shift)
+            .in_clusters(float(with_bursts(effect, outward)))
+            .plus(unseen[0] * effect, rows)
+            .plus(unseen[1] * effect, 1 - rows)
+            for shift, rows, outward in ((bias[1], adverse, -skew), (bias[0], 1 - adverse, skew))
         )
-        return cls(lower, upper) if freedom == inf else cls(lower, upper, freedom).without_short_tails()
+        return cls(lower, upper, freedom)
 
     @property
     def centre(self) -> float:

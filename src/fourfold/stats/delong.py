@@ -6,8 +6,7 @@ influences are summed within each before squaring (Obuchowski 1997).
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from math import inf
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +15,8 @@ from ..core.mass import Array
 from ..core.ranking import Ranking, Side
 from ..metrics import score_metrics
 from ..metrics.formula import divide
-from .cumulants import Cumulants, Uncertainty
-from .sample import clusters_of_sizes, unseen_cluster
+from .clusters import INDEPENDENT, Clustering
+from .cumulants import Cumulants
 
 
 class Influence(NamedTuple):
@@ -27,26 +26,8 @@ class Influence(NamedTuple):
     values: Array
 
 
-class Spread(NamedTuple):
-    """An estimate's cumulants and their degrees of freedom and, with clusters, what those do to them.
-
-    `largest` is the size of the greatest influence of a cluster.
-    """
-
-    cumulants: Cumulants
-    freedom: float = inf
-    design_effect: float = 1.0
-    largest: float = 0.0
-
-    def uncertainty(self, unseen: tuple[float, float], cautious: bool, bias: float = 0.0) -> Uncertainty:
-        """`unseen` is the least and the greatest effect of one more row. Among clusters, such rows come together."""
-        least, most = (effect * self.design_effect**0.5 for effect in unseen)
-        unseen = unseen_cluster((least, most), self.largest)
-        return Uncertainty.around(self.cumulants, unseen, cautious, self.freedom, (bias, bias))
-
-
-def spread(value: float, influences: Sequence[Influence]) -> Spread:
-    """Of an estimate with this `value`."""
+def cumulants(value: float, influences: Sequence[Influence]) -> Cumulants:
+    """Of an estimate with this `value`, were its rows independent."""
     variance = third = 0.0
     for side, values in influences:
         terms, rows = values * values, float(len(values))
@@ -58,22 +39,28 @@ def spread(value: float, influences: Sequence[Influence]) -> Spread:
             )
         variance += float(terms.sum()) * rows / max(rows - 1, 1)
         third += 2 * float((terms * values).sum())
-    if "cluster" not in influences[0].side.keys:
-        return Spread(Cumulants(value, variance, third))
-    cluster = np.unique(
-        np.concatenate([side.keys["cluster"] for side, _ in influences]), return_inverse=True
-    )[1]
-    sums = np.bincount(cluster, np.concatenate([values * side.masses.amount for side, values in influences]))
-    sizes = np.bincount(cluster, np.concatenate([side.masses.amount / side.total for side, _ in influences]))
-    clusters = clusters_of_sizes(sizes)
-    inflation = clusters / (clusters - 1)
-    between = float(sums @ sums) * inflation
-    # Where no row has any influence, nothing shows how alike a cluster's rows are: assume wholly.
-    rows = sum(float(side.masses.rows.sum()) for side, _ in influences)
-    effect = max(between / variance, 1.0) if variance > 1e-24 else max(rows / clusters, 1.0)
-    if between > variance:
-        variance, third = between, 2 * float((sums**3).sum()) * inflation**1.5
-    return Spread(Cumulants(value, variance, third), clusters - 1, effect, float(abs(sums).max()))
+    return Cumulants(value, variance, third)
+
+
+def clustering(variance: float, influences: Iterable[Influence], clusters: Array | None) -> Clustering:
+    """What the `clusters` of `cluster_keys` do to a variance. A row is expected to vary as its side does."""
+    if clusters is None:
+        return INDEPENDENT
+    sums = np.zeros((3, len(clusters)))
+    for side, values in influences:
+        if side.total:
+            place, mass = clusters.searchsorted(side.keys["cluster"]), side.masses
+            expected = values**2 @ mass.second / mass.second.sum() if variance > 1e-24 else side.total**-2
+            terms = values * mass.amount, expected**0.5 * mass.amount, expected * mass.second
+            sums += [np.bincount(place, term, len(clusters)) for term in terms]
+    return Clustering.of(variance, *sums)
+
+
+def cluster_keys(sides: Sequence[Side]) -> Array | None:
+    """The distinct clusters of these sides, if they have any."""
+    if "cluster" not in sides[0].keys:
+        return None
+    return np.unique(np.concatenate([side.keys["cluster"] for side in sides]))
 
 
 def effective_rows(side: Side) -> float:

@@ -2,45 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.mass import Array, Mass
-from ..metrics.formula import divide
 
 ADDED_ROWS = 2.0
 """An unseen row's effect is taken as the mean over this many, about as many as a limit allows for."""
 
-SIZE_POWER = 1.75
+_SIZE_POWER = 1.75
 """A cluster's variance grows as its size if its rows are unrelated, and soon nears the square if they are not."""
 
 
-def effective_clusters(variance_sum: Any, squared_variance_sum: Any) -> Array:
-    """How many equal clusters would estimate a variance as well (Satterthwaite 1946); at least 2.
-
-    The arguments are the sums over clusters of their sizes to `SIZE_POWER`, and to twice that.
-    """
-    return np.fmax(divide(variance_sum**2, squared_variance_sum), 2.0)
-
-
-def clusters_of_sizes(sizes: Array, times: Array | float = 1.0) -> float:
-    """`effective_clusters` for these sizes, each of which occurs `times` times."""
-    variances = (sizes / sizes.max()) ** SIZE_POWER
-    return float(effective_clusters((times * variances).sum(), (times * variances**2).sum()))
-
-
 class Units(NamedTuple):
-    """Rows that vary together: entry i puts `amount[i]` in `cell[i]`, in each of `times[unit[i]]` equal units."""
+    """Rows that vary together: entry i puts `amount[i]` in `cell[i]`, in each of `times[unit[i]]` equal units.
+
+    Weighted clusters also have each entry's sum of squared weights.
+    """
 
     unit: Array
     cell: Array
     amount: Array
     times: Array
+    squares: Array | None = None
 
     @classmethod
-    def of_clusters(cls, cluster: Array, cell: Array, amount: Array) -> Units:
+    def of_clusters(cls, cluster: Array, cell: Array, mass: Mass) -> Units:
         """Clusters with the same entries become one unit, so that a million small clusters cost little."""
+        amount = mass.amount
         salt = np.random.default_rng(0).integers(2**64, size=int(cell.max()) + 1, dtype=np.uint64)
         marks = salt[cell] ^ amount.astype(float).view(np.uint64)
         marks = (marks ^ (marks >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
@@ -50,7 +40,8 @@ class Units(NamedTuple):
         order = np.argsort(first)
         kept = np.isin(cluster, first)
         unit = first[order].searchsorted(cluster[kept])
-        return cls(unit, cell[kept], amount[kept].astype(float), times[order])
+        squares = None if mass.squares is None else mass.squares[kept]
+        return cls(unit, cell[kept], amount[kept].astype(float), times[order], squares)
 
     @classmethod
     def of_rows(cls, mass: Mass) -> Units:
@@ -70,8 +61,9 @@ class Units(NamedTuple):
 
     @property
     def effective(self) -> float:
-        """The number of units that a variance rests on; see `effective_clusters`."""
-        return clusters_of_sizes(self.sizes, self.times)
+        """How many equal units would estimate a variance as well (Satterthwaite 1946); at least 2."""
+        variances = (self.sizes / self.sizes.max()) ** _SIZE_POWER
+        return max(float((self.times @ variances) ** 2 / (self.times @ variances**2)), 2.0)
 
 
 class PseudoRows(NamedTuple):
@@ -94,16 +86,6 @@ def adverse_share(cautious: bool) -> float:
     return 1.0 if cautious else 0.7
 
 
-def unseen_cluster(row_effects: tuple[float, float], largest: float) -> tuple[float, float]:
-    """The least and greatest effect of an unseen cluster, from those of an unseen row and the `largest` seen.
-
-    It may be as large as any cluster seen, in the direction in which a row can move the metric further.
-    """
-    least, most = row_effects
-    down, up = (largest * (2 * one >= other) for one, other in ((-least, most), (most, -least)))
-    return min(least, -down), max(most, up)
-
-
 class Sample(NamedTuple):
     """The `mass` of each cell. Pseudo-rows are further cells, after those.
 
@@ -121,7 +103,7 @@ class Sample(NamedTuple):
 
     @property
     def pseudo_weight(self) -> Array:
-        """Among clusters, a pseudo-row is the geometric mean of one row and one cluster."""
+        """For draws of clusters, a pseudo-row is the geometric mean of one row and one cluster."""
         if self.clusters is None:
             return self.pseudo.weight
         rows = float(self.mass.amount.sum()) ** 2 / float(self.mass.second.sum())

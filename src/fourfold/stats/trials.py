@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from ..core.mass import Array
 from ..metrics.formula import divide
 from . import binomial
+from .clusters import Clustering, cluster_sizes, damping, size_terms, with_bursts
 from .levels import student_factor
-from .sample import SIZE_POWER, effective_clusters
 
 
 class Tally(NamedTuple):
@@ -71,37 +72,37 @@ class Trials(NamedTuple):
     def limits(self, level: float, method: str = "wilson") -> tuple[Array, Array]:
         """The "wilson", "exact" or "wald" interval. Weighted rows are counted as equal ones, and the odds rescaled."""
         interval = {"wilson": binomial.wilson, "exact": binomial.exact, "wald": binomial.wald}[method]
-        if self.weights is None or method == "wald":
+        if method == "wald" or (
+            self.weights is None and (method != "exact" or np.all(self.design_effect == 1))
+        ):
             return interval(self.share, self.size, level)
-        ends = []
+        share, ends = self.share, []
+        skew = divide(2 - 4 * share, np.sqrt(self.size * share * (1 - share))) * (method == "exact")
+        tallies = self.weights or (Tally(self.hits, self.hits, 1.0), Tally(self.misses, self.misses, 1.0))
         for upper in (False, True):
-            hits, hit_weight = self.weights[0].as_equal_rows(upper)
-            misses, miss_weight = self.weights[1].as_equal_rows(not upper)
-            end = interval(divide(hits, hits + misses), (hits + misses) / self.design_effect, level)[upper]
+            hits, hit_weight = tallies[0].as_equal_rows(upper)
+            misses, miss_weight = tallies[1].as_equal_rows(not upper)
+            rows = (hits + misses) / with_bursts(self.design_effect, skew if upper else -skew)
+            end = interval(divide(hits, hits + misses), rows, level)[upper]
             ends.append(divide(end * hit_weight, end * hit_weight + (1 - end) * miss_weight))
-        return np.minimum(ends[0], self.share), np.maximum(ends[1], self.share)
+        return np.minimum(ends[0], share), np.maximum(ends[1], share)
 
-    def in_clusters(self, sums: Array, level: float) -> Trials:
-        """With the design effect (Korn and Graubard 1998) that the sums over clusters of `cluster_terms` show."""
-        hit_squares, products, miss_squares, variances, squared_variances = sums
-        squares = (
-            (self.hits, self.misses) if self.weights is None else [side.squares for side in self.weights]
-        )
-        share, clusters = self.share, effective_clusters(variances, squared_variances)
-        between = (
-            hit_squares * (1 - share) ** 2 - 2 * products * share * (1 - share) + miss_squares * share**2
-        )
-        effect = divide(
-            between * clusters / (clusters - 1), squares[0] * (1 - share) ** 2 + squares[1] * share**2
-        )
-        # With no miss, no hit or one cluster, nothing shows how alike a cluster's rows are: assume wholly.
-        copies = divide(hit_squares + 2 * products + miss_squares, squares[0] + squares[1])
-        effect = np.where(np.isnan(effect) | (variances**2 < 1.001 * squared_variances), copies, effect)
-        effect = np.fmax(effect, 1) / student_factor(clusters, level)
+    def in_clusters(self, sums: Sequence[Array], level: float) -> Trials:
+        """With the design effect that the sums over clusters of `cluster_terms` show."""
+        hit_squares, miss_squares = [side.squares for side in self.weights] if self.weights else self[:2]
+        share = self.share
+        by_share = (1 - share) ** 2, -2 * share * (1 - share), share**2
+        squares = (sum(x * y for x, y in zip(by_share, own, strict=True)) for own in (sums[:3], sums[3:6]))
+        variance = hit_squares * by_share[0] + miss_squares * by_share[2]
+        effect, freedom = Clustering.of_sums(variance, [*squares, *sums[6:]])
+        effect = effect / student_factor(freedom + 1, level)
         return self._replace(design_effect=np.fmin(effect, np.fmax(self.size, 1)))
 
 
-def cluster_terms(hits: Array, misses: Array) -> Array:
-    """What `Trials.in_clusters` needs of each cluster's hits and misses, on a new first axis."""
-    variance = (hits + misses) ** SIZE_POWER
-    return np.array([hits * hits, hits * misses, misses * misses, variance, variance * variance])
+def cluster_terms(hits: Array, misses: Array, squares: Array | None = None) -> Iterator[Array]:
+    """What `Trials.in_clusters` needs of each cluster's hits and misses, and of the sum of their squared weights."""
+    squares = hits + misses if squares is None else squares
+    sizes = cluster_sizes(hits + misses, squares)
+    for factor in (1.0, damping(sizes)):
+        yield from (factor * hits * hits, factor * hits * misses, factor * misses * misses)
+    yield from size_terms(sizes, squares)

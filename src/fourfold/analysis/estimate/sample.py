@@ -56,7 +56,7 @@ class PartialSample:
         units = None
         if cluster is not None:
             entry = np.searchsorted(cells * (k + 1) + truths, cell * (k + 1) + truth)
-            units = Units.of_clusters(number_combinations([cluster]), entry, mass.amount)
+            units = Units.of_clusters(number_combinations([cluster]), entry, mass)
         codes = np.array([key[first] for key in keys], np.int64)
         return cls(k, codes[:-2], codes[-2], codes[-1], cells, truths, merged, units)
 
