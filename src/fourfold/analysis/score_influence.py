@@ -23,18 +23,18 @@ _MISPLACED = 0.75
 
 
 class Linearised(NamedTuple):
-    """A metric's `value`, each row's influence, the least and greatest effect of one more row, and its bias."""
+    """A metric's `value`, each row's influence, and the least and greatest effect of one more row, and bias."""
 
     value: float
     influences: Sequence[Influence]
     unseen: tuple[float, float]
-    bias: float = 0.0
+    bias: tuple[float, float] = (0.0, 0.0)
 
     def scaled(self, weight: float) -> Linearised:
         """As a part of a weighted mean."""
         influences = [Influence(side, values * weight) for side, values in self.influences]
-        unseen = self.unseen[0] * weight, self.unseen[1] * weight
-        return Linearised(self.value * weight, influences, unseen, self.bias * weight)
+        unseen, bias = ((least * weight, most * weight) for least, most in (self.unseen, self.bias))
+        return Linearised(self.value * weight, influences, unseen, bias)
 
 
 def linearise(name: str, ranking: Ranking, weights: Sequence[float] | None = None) -> Linearised:
@@ -61,19 +61,20 @@ def linearise(name: str, ranking: Ranking, weights: Sequence[float] | None = Non
             (-_MISPLACED * value * max(shares), (1 - value) * max(shares)),
         )
     value = score_metrics.average_precision(ranking)
-    false_alarm = _false_alarm(ranking, value, weights[0]) if negative.total else 0.0
+    influences, bias = delong.precision_influences(ranking, value)
+    false_alarm = _false_alarm(ranking, value, weights[0], influences[0]) if negative.total else 0.0
     unseen = -max(value * shares[1], false_alarm), (1 - value) * shares[1]
-    influences = delong.precision_influences(ranking, value)
-    return Linearised(value, influences, unseen, delong.precision_bias(ranking, value))
+    return Linearised(value, influences, unseen, bias)
 
 
-def _false_alarm(ranking: Ranking, value: float, weight: float) -> float:
+def _false_alarm(ranking: Ranking, value: float, weight: float, seen: Influence) -> float:
     """What an unseen negative takes from average precision.
 
-    It outranks half of the positives or, where too few negatives were seen to rule that out, all of them.
+    It ranks as high as any `seen`, and above half of the positives or, where too few negatives were seen to rule that
+    out, above all of them.
     """
     negative, positive = ranking.sides
-    effect = value * weight / (positive.total + ADDED_ROWS * weight) / 2
+    effect = weight * max(value / (positive.total + ADDED_ROWS * weight) / 2, -float(seen.values.min()))
     if negative.total / side_weight(negative) >= _FEW_NEGATIVES:
         return effect
     fp, tp = (side.at_least(positive.values) for side in ranking.sides)

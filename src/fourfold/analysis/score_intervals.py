@@ -118,7 +118,7 @@ class ScoreEstimator(MetricEstimator):
             method, (low, high) = self.method, (value - half, value + half)
         else:
             method = "influence" if query.base in ("average_precision", *LOSSES) else "placements"
-            found = Uncertainty.around(observed, unseen, self.method == CAUTIOUS, clustering, (bias, bias))
+            found = Uncertainty.around(observed, unseen, self.method == CAUTIOUS, clustering, bias)
             low, high = found.limits(self.level)
         if self.scores.bits and query.base not in LOSSES:  # the interval also spans what binning changed
             low, high = low - self.binning_error, high + self.binning_error
@@ -147,7 +147,7 @@ class ScoreEstimator(MetricEstimator):
             [x for part in parts for x in part.influences],
         )
         return observed, Linearised(
-            value, influences, (unseen.min(), unseen.max()), sum(x.bias for x in parts)
+            value, influences, (unseen.min(), unseen.max()), tuple(np.sum([x.bias for x in parts], 0))
         )
 
     def _linearised_loss(self, query: Query) -> Linearised:

@@ -14,7 +14,6 @@ import numpy as np
 from ..core.mass import Array
 from .clusters import INDEPENDENT, Clustering, with_bursts
 from .levels import t_value, two_sided
-from .sample import adverse_share
 
 _MOST_SKEW = 2.5  # beyond about this, the cube-root form gives shorter tails for more skew
 
@@ -80,17 +79,21 @@ class Uncertainty(NamedTuple):
     ) -> Uncertainty:
         """`observed` is for independent rows. `unseen` is the least and the greatest effect of one more row, and
         `bias` the least and the greatest bias.
+
+        Each limit allows for half a row against it, as Jeffreys' do. The one on the short tail also gets half a row
+        of the usual effect, which makes it accurate to the second order. A `cautious` limit allows for a whole row,
+        and takes no credit for a short tail.
         """
-        adverse, (effect, freedom) = adverse_share(cautious), clustering
-        skew = observed.in_clusters(effect).skew * cautious
-        lower, upper = (
-            observed._replace(mean=observed.mean - shift)
-            .in_clusters(float(with_bursts(effect, outward)))
-            .plus(unseen[0] * effect, rows)
-            .plus(unseen[1] * effect, 1 - rows)
-            for shift, rows, outward in ((bias[1], adverse, -skew), (bias[0], 1 - adverse, skew))
-        )
-        return cls(lower, upper, freedom)
+        effect, freedom = clustering
+        skew = observed.in_clusters(effect).skew
+
+        def side(sign: int, adverse: float, shift: float) -> Cumulants:
+            own = observed.in_clusters(float(with_bursts(effect, sign * skew)) if cautious else effect)
+            if sign * skew < 0:
+                own = own._replace(third=0.0) if cautious else own.plus(own.third / own.variance / 2, 0.5)
+            return own._replace(mean=own.mean - shift).plus(adverse * effect, 1.0 if cautious else 0.5)
+
+        return cls(side(-1, unseen[0], bias[1]), side(1, unseen[1], bias[0]), freedom)
 
     @property
     def centre(self) -> float:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.mass import Array
+from ..core.mass import Array, Mass
 from ..core.ranking import Ranking, Side
 from ..metrics import score_metrics
 from ..metrics.formula import divide
@@ -82,28 +82,39 @@ def placements(ranking: Ranking, auc: float) -> list[Influence]:
     ]
 
 
-def precision_influences(ranking: Ranking, value: float) -> list[Influence]:
-    """For average precision. A row adds its own precision if positive, and shifts that of positives below it."""
+def precision_influences(ranking: Ranking, value: float) -> tuple[list[Influence], tuple[float, float]]:
+    """For average precision, with its least and greatest bias. A row adds its own precision if positive, and shifts those below it.
+
+    The shifts are the jackknife's, as one heavy row can be much of a precision near the top. Each positive is counted in
+    its own precision, which biases it. So may heavy negatives, but the shifts show that only roughly.
+    """
     negative, positive = ranking.sides
     fp, tp = (side.at_least(positive.values).astype(float) for side in ranking.sides)
-    pull = positive.masses.amount / (tp + fp) ** 2
+    flagged, own = tp + fp, positive.masses.second / positive.masses.amount
+    fp_shift, tp_shift = (
+        np.nan_to_num(divide(other / flagged, flagged - _weight_above(side, positive.values, same)), posinf=0)
+        for side, same, other in ((negative, fp, tp), (positive, tp, fp))
+    )
 
-    def below(terms: Array, side: Side) -> Array:
-        return np.append(0, terms.cumsum())[positive.values.searchsorted(side.values, "right")]
+    def below(shifts: Array, side: Side) -> Array:
+        totals = np.append(0, (shifts * positive.masses.amount).cumsum())
+        return totals[positive.values.searchsorted(side.values, "right")]
 
-    return [
-        Influence(negative, -below(pull * tp, negative) / positive.total),
-        Influence(positive, (tp / (tp + fp) - value + below(pull * fp, positive)) / positive.total),
+    influences = [
+        Influence(negative, -below(fp_shift, negative) / positive.total),
+        Influence(positive, (tp / flagged - value + below(tp_shift, positive)) / positive.total),
     ]
+    others = np.where(flagged > own * (1 + 1e-9), divide(tp - own, flagged - own), (1 + value) / 2)
+    bias = value - positive.weighted_sum(others) / positive.total
+    from_weights = positive.weighted_sum(fp * fp_shift - tp * tp_shift) / positive.total
+    return influences, (bias + min(from_weights, 0), bias + max(from_weights, 0))
 
 
-def precision_bias(ranking: Ranking, value: float) -> float:
-    """How much average precision gains from each positive being counted in its own precision."""
-    positive = ranking.positive
-    fp, tp = (side.at_least(positive.values).astype(float) for side in ranking.sides)
-    own = positive.masses.second / positive.masses.amount
-    others = np.where(tp + fp > own * (1 + 1e-9), divide(tp - own, tp + fp - own), (1 + value) / 2)
-    return value - positive.weighted_sum(others) / positive.total
+def _weight_above(side: Side, cuts: Array, amounts: Array) -> Array | float:
+    """The typical weight of the side's rows at or above each cut, which come to these `amounts`."""
+    if side.masses.weight is None:
+        return 1.0
+    return np.nan_to_num(divide(Side(side.values, Mass(side.masses.second)).at_least(cuts), amounts))
 
 
 def loss_influences(sides: Sequence[tuple[Side, Array]]) -> tuple[float, list[Influence]]:
