@@ -120,12 +120,6 @@ class Tallies(NamedTuple):
         """The weighted margins of separate yes-or-no questions."""
         return cls(margins, squares, WeightBasis.of(*_dispersions(margins, squares, rows)))
 
-    def pooled(self, classes: Any) -> Tallies:
-        """These classes summed."""
-        margins, squares = (x and x.take(classes).pooled() for x in (self.margins, self.squares))
-        assert margins is not None
-        return self._replace(margins=margins, squares=squares)
-
     def unseen_weight(self, outcome: str) -> Array:
         """What one more row with this outcome, such as "FN", would weigh."""
         if self.squares is None:
@@ -200,7 +194,8 @@ class ShareCounter:
         """Of each class, or of the `pooled` ones together."""
         key = share.hits, share.misses, None if pooled is None else pooled.tobytes()
         if key not in self._found:
-            trials = (self.tallies if pooled is None else self.tallies.pooled(pooled)).trials(share)
+            trials = self.tallies.trials(share)
+            trials = trials if pooled is None else trials.pooled(pooled)
             if self.clusters:
                 sums = self.clusters.sums(share, len(self.tallies.margins.TP), pooled)
                 trials = trials.in_clusters(sums, self.level)

@@ -13,6 +13,9 @@ from . import binomial
 from .clusters import Clustering, cluster_sizes, damping, size_terms, with_bursts
 from .levels import student_factor
 
+_STEP = 0.3
+"""The continuity correction for rows that are much heavier than those of the other outcome."""
+
 
 class Tally(NamedTuple):
     """Weighted rows of one outcome: the sum of their weights and squares, and what one more would weigh."""
@@ -69,6 +72,15 @@ class Trials(NamedTuple):
         weights = self.weights and (Tally(*map(taken, self.weights[0])), Tally(*map(taken, self.weights[1])))
         return Trials(taken(self.hits), taken(self.misses), weights, taken(self.design_effect))
 
+    def pooled(self, index: Any) -> Trials:
+        """Those at this index as one. An unseen row may belong to whichever of them has the heaviest."""
+
+        def summed(side: Tally) -> Tally:
+            return Tally(side.amount.sum(), side.squares.sum(), np.fmax.reduce(side.unseen, initial=np.nan))
+
+        hits, misses, weights, _ = self.take(index)
+        return Trials(hits.sum(), misses.sum(), weights and (summed(weights[0]), summed(weights[1])))
+
     def limits(self, level: float, method: str = "wilson") -> tuple[Array, Array]:
         """The "wilson", "exact" or "wald" interval. Weighted rows are counted as equal ones, and the odds rescaled."""
         interval = {"wilson": binomial.wilson, "exact": binomial.exact, "wald": binomial.wald}[method]
@@ -82,6 +94,11 @@ class Trials(NamedTuple):
         for upper in (False, True):
             hits, hit_weight = tallies[0].as_equal_rows(upper)
             misses, miss_weight = tallies[1].as_equal_rows(not upper)
+            if (
+                method == "wilson"
+            ):  # whose limit towards none is too near for one or two rows, if they are heavy
+                hits = np.maximum(hits - (not upper) * _STEP * np.maximum(1 - miss_weight / hit_weight, 0), 0)
+                misses = np.maximum(misses - upper * _STEP * np.maximum(1 - hit_weight / miss_weight, 0), 0)
             rows = (hits + misses) / with_bursts(self.design_effect, skew if upper else -skew)
             end = interval(divide(hits, hits + misses), rows, level)[upper]
             ends.append(divide(end * hit_weight, end * hit_weight + (1 - end) * miss_weight))
