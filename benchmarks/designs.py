@@ -16,6 +16,7 @@ from fourfold.core.meta import Meta
 from fourfold.core.ranking import Ranking
 from fourfold.core.scores import Scores
 from fourfold.metrics.catalogue import Query
+from fourfold.metrics.score_metrics import bin_of
 
 Random = np.random.Generator
 
@@ -153,7 +154,10 @@ class Scorer:
         found, flagged = self.prevalence * ndtr(-z), (1 - self.prevalence) * ndtr(-positives)
         given = np.append(self._probability(positives), 1 - self._probability(z))
         both = np.append(self.prevalence * density, (1 - self.prevalence) * density)
+        happened = np.repeat([1, 0], len(z))
+        stated = np.where(happened, given, 1 - given)
         values = {
+            "calibration_error": abs(np.bincount(bin_of(stated), both * (happened - stated))).sum(),
             "roc_auc": ndtr(self.mean / np.hypot(1, self.spread)),
             "average_precision": density @ (found / (found + flagged)),
             "log_loss": -both @ np.log(given),

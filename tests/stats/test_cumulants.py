@@ -2,6 +2,7 @@ import pytest
 from pytest import approx
 from scipy import stats
 
+from fourfold.stats.clusters import Clustering
 from fourfold.stats.cumulants import Cumulants, Uncertainty
 
 
@@ -14,5 +15,5 @@ def test_a_cautious_limit_of_a_count_is_the_exact_poisson_one(count):
 @pytest.mark.parametrize("freedom", [4, float("inf")])
 @pytest.mark.parametrize("third", [-0.8, 0, 0.8])
 def test_the_p_value_is_the_level_at_which_a_limit_reaches_zero(third, freedom):
-    uncertainty = Uncertainty.around(Cumulants(2, 1, third), (-0.2, 0.1), freedom=freedom)
+    uncertainty = Uncertainty.around(Cumulants(2, 1, third), (-0.2, 0.1), clustering=Clustering(1.5, freedom))
     assert uncertainty.limits(1 - uncertainty.p_value())[0] == approx(0, abs=1e-6)

@@ -99,6 +99,27 @@ def linearise_loss(
     return Linearised(value, influences, (-value * share, (most - value) * share))
 
 
+def linearise_calibration(ranking: Ranking) -> Linearised:
+    """The calibration error is a mean of each row's surprise, in the direction of its bin's gap.
+
+    Noise only ever adds to a gap's size. So the bias is up to what noise alone would show, in the bins whose gap is
+    within three standard errors of none.
+    """
+    sides = [canonical(side) for side in ranking.sides]
+    sums, surprises = np.zeros((3, score_metrics.CALIBRATION_BINS)), []
+    for happened, side in enumerate(sides):
+        stated, bins, mass = side.values.astype(float), score_metrics.bin_of(side.values), side.masses
+        surprise = happened - stated
+        terms = surprise * mass.amount, surprise**2 * mass.second, stated * (1 - stated) * mass.second
+        sums += [np.bincount(bins, term, sums.shape[1]) for term in terms]
+        surprises.append((side, surprise, bins))
+    gaps, noise = sums[0], np.sqrt(sums[1:].max(0))
+    signed = [(side, surprise * np.sign(gaps)[bins]) for side, surprise, bins in surprises]
+    found = linearise_loss("calibration_error", signed, max(unseen_weights(ranking)))
+    bias = (2 / np.pi) ** 0.5 * float(noise @ (abs(gaps) < 3 * noise)) / sum(side.total for side in sides)
+    return found._replace(bias=(0.0, bias))
+
+
 def canonical(side: Side) -> Side:
     """Tied weighted rows as one entry, so that skewness does not depend on how they were stored."""
     return side.compact() if side.mass is not None and side.mass.weight is not None else side

@@ -24,7 +24,15 @@ from ..stats.cumulants import Cumulants, Uncertainty
 from ..stats.levels import t_value, z_value
 from ..stats.trials import Trials
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
-from .score_influence import LOSS_OF, Linearised, canonical, linearise, linearise_loss, side_weight
+from .score_influence import (
+    LOSS_OF,
+    Linearised,
+    canonical,
+    linearise,
+    linearise_calibration,
+    linearise_loss,
+    side_weight,
+)
 from .shares import binomial_method
 
 LOSSES = (*LOSS_OF, "calibration_error")
@@ -104,15 +112,13 @@ class ScoreEstimator(MetricEstimator):
         value = self.value(query)
         if np.isnan(value) or (self._clusters is not None and len(self._clusters) < 2 and not query.k):
             return Interval.without_limits(value, "one_cluster")
-        if query.base == "calibration_error":
-            return Interval.of(
-                query, value, self._calibration(self.single(query) or self._confidence, value), "calibration"
-            )
         if query.k:
             method = binomial_method(self.method)
             return Interval.of(query, value, self._top_k(query, value).limits(self.level, method), method)
         observed, (_, influences, unseen, bias) = self._linearised(query, value)
         clustering = delong.clustering(observed.variance, influences, self._clusters)
+        if query.base == "calibration_error":  # whose bias is noise, and grows with it
+            bias = 0.0, bias[1] * clustering.effect**0.5
         if self.fits(query) and observed.variance > 1e-24:
             half = t_value(self.level, clustering.freedom) * (observed.variance * clustering.effect) ** 0.5
             method, (low, high) = self.method, (value - half, value + half)
@@ -130,7 +136,10 @@ class ScoreEstimator(MetricEstimator):
         """The estimate's cumulants for independent rows, and what moves it."""
         ranking = self.single(query)
         if ranking is not None or query.base in LOSSES:
-            one = self._linearised_loss(query) if ranking is None else linearise(query.base, ranking)
+            if query.base == "calibration_error":
+                one = linearise_calibration(ranking or self._confidence)
+            else:
+                one = self._linearised_loss(query) if ranking is None else linearise(query.base, ranking)
             return delong.cumulants(value, one.influences), one
         rankings, weights = self.averaged(query)
         parts = [
@@ -178,16 +187,6 @@ class ScoreEstimator(MetricEstimator):
             rows = min(value * (1 - value) / variance / effect + 1, float(side.masses.rows.sum()))
         rows *= (z_value(self.level) / t_value(self.level, freedom)) ** 2
         return Trials(np.float64(min(value, 1) * rows), np.float64(max(1 - value, 0) * rows))
-
-    def _calibration(self, ranking: Ranking, value: float) -> tuple[float, float]:
-        """Noise only ever adds to a gap's size, so the lower limit gives up what noise alone would show."""
-        bins = score_metrics.reliability(ranking)
-        rows = sum(delong.effective_rows(side) for side in ranking.sides if side.total)
-        weights = bins.amount / bins.amount.sum()
-        share = (bins.observed * weights * rows + 0.5) / (weights * rows + 1)
-        noise = np.sqrt(weights * share * (1 - share) / rows)
-        reach = z_value(self.level) * float(np.sqrt(noise @ noise))
-        return value - 0.6 * reach - 0.8 * float(noise.sum()), value + reach
 
     @property
     def _confidence(self) -> Ranking:

@@ -83,10 +83,11 @@ def placements(ranking: Ranking, auc: float) -> list[Influence]:
 
 
 def precision_influences(ranking: Ranking, value: float) -> tuple[list[Influence], tuple[float, float]]:
-    """For average precision, with its least and greatest bias. A row adds its own precision if positive, and shifts those below it.
+    """For average precision, with its least and greatest bias.
 
-    The shifts are the jackknife's, as one heavy row can be much of a precision near the top. Each positive is counted in
-    its own precision, which biases it. So may heavy negatives, but the shifts show that only roughly.
+    A row adds its own precision if positive, and shifts that of the positives below it. The shifts are the
+    jackknife's, as one heavy row can be much of a precision near the top. Each positive is counted in its own
+    precision, which is a bias. Heavy negatives add another, which the shifts show only roughly.
     """
     negative, positive = ranking.sides
     fp, tp = (side.at_least(positive.values).astype(float) for side in ranking.sides)

@@ -13,8 +13,8 @@ from . import binomial
 from .clusters import Clustering, cluster_sizes, damping, size_terms, with_bursts
 from .levels import student_factor
 
-_STEP = 0.3
-"""The continuity correction for rows that are much heavier than those of the other outcome."""
+_HEAVY_STEP = 0.3
+"""A continuity correction for an outcome of heavy rows, as Wilson's lower limit is too high for one or two."""
 
 
 class Tally(NamedTuple):
@@ -84,25 +84,26 @@ class Trials(NamedTuple):
     def limits(self, level: float, method: str = "wilson") -> tuple[Array, Array]:
         """The "wilson", "exact" or "wald" interval. Weighted rows are counted as equal ones, and the odds rescaled."""
         interval = {"wilson": binomial.wilson, "exact": binomial.exact, "wald": binomial.wald}[method]
-        if method == "wald" or (
-            self.weights is None and (method != "exact" or np.all(self.design_effect == 1))
-        ):
+        bursts = method == "exact" and np.any(self.design_effect != 1)
+        if method == "wald" or not (self.weights or bursts):
             return interval(self.share, self.size, level)
-        share, ends = self.share, []
-        skew = divide(2 - 4 * share, np.sqrt(self.size * share * (1 - share))) * (method == "exact")
-        tallies = self.weights or (Tally(self.hits, self.hits, 1.0), Tally(self.misses, self.misses, 1.0))
-        for upper in (False, True):
-            hits, hit_weight = tallies[0].as_equal_rows(upper)
-            misses, miss_weight = tallies[1].as_equal_rows(not upper)
-            if (
-                method == "wilson"
-            ):  # whose limit towards none is too near for one or two rows, if they are heavy
-                hits = np.maximum(hits - (not upper) * _STEP * np.maximum(1 - miss_weight / hit_weight, 0), 0)
-                misses = np.maximum(misses - upper * _STEP * np.maximum(1 - hit_weight / miss_weight, 0), 0)
-            rows = (hits + misses) / with_bursts(self.design_effect, skew if upper else -skew)
-            end = interval(divide(hits, hits + misses), rows, level)[upper]
-            ends.append(divide(end * hit_weight, end * hit_weight + (1 - end) * miss_weight))
-        return np.minimum(ends[0], share), np.maximum(ends[1], share)
+        share = self.share
+        skew = divide(2 - 4 * share, np.sqrt(self.size * share * (1 - share))) * bursts
+
+        def least(own: Tally, other: Tally, outward: Array) -> Array:
+            """The lower limit of one outcome's share."""
+            (rows, weight), (others, other_weight) = own.as_equal_rows(False), other.as_equal_rows(True)
+            if method == "wilson":
+                rows = np.maximum(rows - _HEAVY_STEP * np.maximum(1 - other_weight / weight, 0), 0)
+            size = (rows + others) / with_bursts(self.design_effect, outward)
+            low = interval(divide(rows, rows + others), size, level)[0]
+            return divide(low * weight, low * weight + (1 - low) * other_weight)
+
+        hits, misses = self.weights or (
+            Tally(self.hits, self.hits, 1.0),
+            Tally(self.misses, self.misses, 1.0),
+        )
+        return np.minimum(least(hits, misses, -skew), share), np.maximum(1 - least(misses, hits, skew), share)
 
     def in_clusters(self, sums: Sequence[Array], level: float) -> Trials:
         """With the design effect that the sums over clusters of `cluster_terms` show."""
