@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from designs import Classifier, Design, Random, Sampling, Scorer, generated, hard
+from designs import PUBLISHED_SEED, Classifier, Design, Random, Sampling, Scorer, generated, hard
 from scipy.special import ndtr
 from timing import publish
 
@@ -19,6 +19,8 @@ import fourfold as ff
 from fourfold.metrics.catalogue import find
 
 MOST_FALSE = 0.06
+CONFIRMING = 4000
+"""The worst of many lines is partly luck, so one that is over the limit is measured again on this many new samples."""
 
 
 class Line(NamedTuple):
@@ -27,6 +29,7 @@ class Line(NamedTuple):
     claim: str
     design: str
     rate: float
+    remeasured: bool
 
 
 def designs(seed: int) -> list[Design]:
@@ -41,39 +44,40 @@ def rows_of(design: Design, random: Random, models: int = 1) -> tuple[Any, list[
     return truth, answers, options
 
 
-def tally(
-    design: Design, runs: int, claims: Callable[[Random], dict[tuple[str, str], bool]]
-) -> Iterator[Line]:
+Claims = Callable[[Random], dict[tuple[str, str], bool]]
+"""Draws a sample, and says for each claim and metric whether it was made falsely."""
+
+
+def tally(design: Design, runs: int, claims: Claims) -> Iterator[Line]:
     random = np.random.default_rng(design.sampling.rows)
-    made = [claims(random) for _ in range(runs)]
-    for claim, metric in made[0]:
-        yield Line(
-            claim, f"{design.name}; {design.sampling}; {metric}", np.mean([x[claim, metric] for x in made])
-        )
+
+    def rates(runs: int) -> dict[tuple[str, str], float]:
+        made = [claims(random) for _ in range(runs)]
+        return {key: float(np.mean([x[key] for x in made])) for key in made[0]}
+
+    first = rates(runs)
+    again = max(first.values()) > MOST_FALSE
+    for (claim, metric), rate in (rates(CONFIRMING) if again else first).items():
+        yield Line(claim, f"{design.name}; {design.sampling}; {metric}", rate, again)
 
 
 def gates(seed: int, runs: int) -> Iterator[Line]:
     """The bar is the true value, so that a pass and a fail are both false."""
     for design in designs(seed):
-        queries = [find(name) for name in design.metrics[:2]]
-        rules = [
-            f"{x.name} {'<' if x.metric.better == 'lower' else '>'} {value:.12f}"
-            for x, value in zip(queries, design.true_values(queries), strict=True)
-        ]
+        queries = [find(name) for name in design.metrics]
+        for query, value in zip(queries[:2], design.true_values(queries), strict=False):
+            rule = f"{query.name} {'<' if query.metric.better == 'lower' else '>'} {value:.12f}"
 
-        def claims(
-            random: Random, design: Any = design, rules: list[str] = rules
-        ) -> dict[tuple[str, str], bool]:
-            truth, (answers,), mass, cluster = design.sample(random)
-            matrix = ff.ConfusionMatrix(design.counts(truth, answers, mass, cluster))
-            outcomes = ff.check(matrix, rules).gate.outcomes
-            return {
-                (f"A gate {verb}", x.requirement.metric): x.status == status
-                for x in outcomes
-                for verb, status in (("passes", "pass"), ("fails", "fail"))
-            }
+            def claims(random: Random, design: Any = design, rule: str = rule) -> dict[tuple[str, str], bool]:
+                truth, (answers,), mass, cluster = design.sample(random)
+                matrix = ff.ConfusionMatrix(design.counts(truth, answers, mass, cluster))
+                (outcome,) = ff.check(matrix, rule).gate.outcomes
+                return {
+                    (f"A gate {verb}", outcome.requirement.metric): outcome.status == status
+                    for verb, status in (("passes", "pass"), ("fails", "fail"))
+                }
 
-        yield from tally(design, runs, claims)
+            yield from tally(design, runs, claims)
 
 
 def comparisons(seed: int, runs: int) -> Iterator[Line]:
@@ -134,16 +138,14 @@ def thresholds(seed: int, runs: int) -> Iterator[Line]:
         yield from tally(design, runs, claims)
 
 
-def summary(lines: Sequence[Line], runs: int) -> Iterator[list[str]]:
-    """For each claim: its lines, their mean and worst rate, and those over the limit by two standard errors."""
-    noise = 2 * (MOST_FALSE * (1 - MOST_FALSE) / runs) ** 0.5
+def summary(lines: Sequence[Line]) -> Iterator[list[str]]:
     for claim in dict.fromkeys(line.claim for line in lines):
-        rates = np.array([line.rate for line in lines if line.claim == claim])
+        rates, again = np.array([line[2:] for line in lines if line.claim == claim]).T
         figures = (
+            f"{again.sum():.0f}",
             f"{rates.mean():.1%}",
             f"{rates.max():.1%}",
             (rates > MOST_FALSE).sum(),
-            (rates > MOST_FALSE + noise).sum(),
         )
         yield [claim, str(len(rates)), *map(str, figures)]
 
@@ -275,7 +277,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=[*claims, *tables], help=" ".join([*claims, *tables]))
     parser.add_argument("--runs", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
     parser.add_argument("--publish", action="store_true", help="write the tables into docs/")
     options = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)
@@ -284,9 +286,9 @@ def main() -> None:
         if part in claims:
             lines = list(claims[part](options.seed, options.runs))
             print(*(f"{x.rate:6.1%}  {x.claim}: {x.design}" for x in lines if x.rate > MOST_FALSE), sep="\n")
-            page, name, rows = "decision-rates.md", part, list(summary(lines, options.runs))
+            page, name, rows = "decision-rates.md", part, list(summary(lines))
             header, caption = (
-                "False claim|Lines|Mean|Worst|Over 6%|Clearly over",
+                "False claim|Lines|Measured again|Mean|Worst|Over 6%",
                 f"Seed {options.seed}; {caption}",
             )
         else:

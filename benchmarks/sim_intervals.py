@@ -1,87 +1,57 @@
-"""How often intervals cover the truth, and bounds and comparisons claim falsely, on generated designs.
+"""How often intervals cover the truth, on generated designs.
 
-`python benchmarks/sim_intervals.py [SAMPLES [SEED]]` prints every line. With the published seed, which no method
-was tuned on, it also writes the tables of docs/intervals.md.
+`python benchmarks/sim_intervals.py [SAMPLES [SEED]]` prints every line. With the published seed it also writes the
+tables of docs/intervals.md.
 """
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from designs import Design, Random, Scorer, generated, hard
+from designs import PUBLISHED_SEED, Design, Random, Scorer, generated, hard
 from timing import publish
 
-from fourfold.analysis.compare_scores import paired_scores
-from fourfold.analysis.estimator import CAUTIOUS, Estimate
 from fourfold.analysis.intervals import Estimator
-from fourfold.analysis.paired_intervals import Rows, paired_change
 from fourfold.analysis.score_intervals import ScoreEstimator
-from fourfold.core.counts import Counts
-from fourfold.metrics.catalogue import Query, find
+from fourfold.metrics.catalogue import find
 
-PUBLISHED_SEED, SAMPLES = 2027, 400
+SAMPLES = 1000
 DRAWS = 1000  # a quarter of the usual number, to save time
 
 
 class Line(NamedTuple):
-    """For one design and metric, each as a share of the samples."""
+    """For one design and metric: the share of the samples with no interval, and of the others that it covered."""
 
     design: Design
     metric: str
     without_interval: float
     covered: float
-    false_pass: float
-    false_winner: float
-
-
-def estimates(counts: Counts, queries: Sequence[Query], level: float, method: str) -> list[Estimate]:
-    if counts.scores:
-        return ScoreEstimator(counts.scores, counts, level, method).estimates(queries)
-    return Estimator(counts, level, method, DRAWS).estimates(queries)
-
-
-def has_winner(design: Design, query: Query, random: Random) -> bool:
-    """Whether one of two equally good models is called better."""
-    truth, answers, mass, cluster = design.sample(random, models=2)
-    counts = [design.counts(truth, own, mass, cluster) for own in answers]
-    if isinstance(design, Scorer):
-        keys = {} if cluster is None else {"cluster": cluster}
-        return paired_scores(truth == 1, answers, mass, keys, counts[0], query, 0.95).p_value < 0.05
-    rows = Rows(truth, answers[0], answers[1], mass, None if cluster is None else cluster.astype(int))
-    return paired_change(rows, counts, query, 0.95, most=DRAWS).p_value < 0.05
 
 
 def measure(design: Design, samples: int, random: Random) -> Iterator[Line]:
-    """A false pass is a gate's one-sided 95% bound on the good side of the truth. Pairs use the first metric."""
-    queries = [find(name) for name in design.metrics]
-    true, intervals, bounds = np.array(design.true_values(queries)), [], []
+    queries, found = [find(name) for name in design.metrics], []
     for _ in range(samples):
         truth, (answers,), mass, cluster = design.sample(random)
         counts = design.counts(truth, answers, mass, cluster)
-        intervals.append(estimates(counts, queries, 0.95, "auto"))
-        bounds.append(estimates(counts, queries, 0.9, CAUTIOUS))
-    winners = np.mean([has_winner(design, queries[0], random) for _ in range(samples)])
-    for at, query in enumerate(queries):
-        (_, low, high), (_, floor, ceiling) = (np.array(x)[:, at].T for x in (intervals, bounds))
+        estimator = ScoreEstimator(counts.scores, counts) if counts.scores else Estimator(counts, most=DRAWS)
+        found.append(estimator.estimates(queries))
+    _, lows, highs = np.array(found).T
+    for query, true, low, high in zip(queries, design.true_values(queries), lows, highs, strict=True):
         given = ~np.isnan(low)
-        covered = ((low <= true[at]) & (true[at] <= high))[given].mean()
-        passed = ceiling < true[at] if query.metric.better == "lower" else floor > true[at]
-        yield Line(design, query.name, 1 - given.mean(), covered, passed.mean(), np.nan if at else winners)
+        yield Line(design, query.name, 1 - given.mean(), ((low <= true) & (true <= high))[given].mean())
 
 
-def run(designs: Iterator[Design], samples: int, seed: int) -> list[Line]:
+def run(designs: Iterable[Design], samples: int, seed: int) -> list[Line]:
     lines = []
     for at, design in enumerate(designs):
-        lines += (own := list(measure(design, samples, np.random.default_rng([seed, at]))))
-        print(f"{design.name}; {design.sampling}; false winners {own[0].false_winner:.1%}", flush=True)
-        for line in own:
-            print(
-                f"    {line.metric:18} covers {line.covered:6.1%}, false passes {line.false_pass:5.1%}, "
-                f"no interval {line.without_interval:.1%}"
-            )
+        print(f"{design.name}; {design.sampling}", flush=True)
+        for line in measure(design, samples, np.random.default_rng([seed, at])):
+            print(f"    {line.metric:18} covers {line.covered:6.1%}, no interval {line.without_interval:.1%}")
+            lines.append(line)
     return lines
 
 
@@ -94,39 +64,32 @@ def kind(design: Design) -> str:
 
 
 def summary(name: str, lines: Sequence[Line]) -> list[str]:
-    covered, passes, winners = np.array([line[3:] for line in lines]).T
-    coverage = (
-        f"{covered.min():.1%}",
-        f"{np.median(covered):.1%}",
-        (covered < 0.92).sum(),
-        (covered > 0.99).sum(),
-    )
-    claims = (f"{np.nanmean(x):.1%} ({np.nanmax(x):.1%})" for x in (passes, winners))
-    return [name, str(len(lines)), *map(str, coverage), *claims]
+    missing, covered = np.array([line[2:] for line in lines]).T
+    shares = (f"{x:.1%}" for x in (covered.min(), np.median(covered)))
+    counts = (str(x.sum()) for x in (covered < 0.92, covered > 0.99))
+    return [name, str(len(lines)), *shares, *counts, f"{missing.mean():.1%}"]
+
+
+def by_design(lines: Sequence[Line]) -> Iterator[list[str]]:
+    for design in dict.fromkeys(line.design for line in lines):
+        own = (f"{line.metric} {line.covered:.1%}" for line in lines if line.design is design)
+        yield [f"{design.name}; {design.sampling}", ", ".join(own)]
 
 
 def main(samples: int = SAMPLES, seed: int = PUBLISHED_SEED) -> None:
     lines = run(generated(seed), samples, seed)
     kinds = sorted({kind(line.design) for line in lines})
+    scorers = (replace(x, metrics=("calibration_error",)) for x in generated(seed) if isinstance(x, Scorer))
     rows = [
         *(summary(x, [line for line in lines if kind(line.design) == x]) for x in kinds),
-        summary("All", lines),
+        summary("All of these", lines),
+        summary("Calibration error", run(scorers, samples, seed)),
     ]
     print(*rows, sep="\n")
-    if seed != PUBLISHED_SEED:
-        return
-    header = ("Designs", "Lines", "Least", "Median", "Under 92%", "Over 99%", "False passes", "False winners")
-    publish("intervals.md", "coverage", header, rows, f"{samples:,} samples a line.")
-    rows = [
-        [
-            f"{line.design.name}; {line.design.sampling}",
-            line.metric,
-            *("" if np.isnan(x) else f"{x:.1%}" for x in line[3:]),
-        ]
-        for line in run(hard(), samples, seed)
-    ]
-    header = ("Design", "Metric", "Coverage", "False passes", "False winners")
-    publish("intervals.md", "designs", header, rows, f"{samples:,} samples a line.")
+    if seed == PUBLISHED_SEED:
+        header = ("Designs", "Lines", "Least", "Median", "Under 92%", "Over 99%", "Samples with no interval")
+        publish("intervals.md", "coverage", header, rows, f"Seed {seed}; {samples:,} samples a line.")
+        publish("intervals.md", "designs", ("Design", "Coverage"), by_design(run(hard(), samples, seed)))
 
 
 if __name__ == "__main__":
