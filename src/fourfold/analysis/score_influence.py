@@ -54,14 +54,9 @@ def linearise(name: str, ranking: Ranking, weights: Sequence[float] | None = Non
         for side, weight in zip(ranking.sides, weights, strict=True)
     ]
     if name != "average_precision":
-        value = score_metrics.roc_auc(ranking)
-        return Linearised(
-            value,
-            delong.placements(ranking, value),
-            (-_MISPLACED * value * max(shares), (1 - value) * max(shares)),
-        )
-    value = score_metrics.average_precision(ranking)
-    influences, bias = delong.precision_influences(ranking, value)
+        value, influences = delong.placements(ranking)
+        return Linearised(value, influences, (-_MISPLACED * value * max(shares), (1 - value) * max(shares)))
+    value, influences, bias = delong.precision_influences(ranking)
     false_alarm = _false_alarm(ranking, value, weights[0], influences[0]) if negative.total else 0.0
     unseen = -max(value * shares[1], false_alarm), (1 - value) * shares[1]
     return Linearised(value, influences, unseen, bias)

@@ -49,6 +49,14 @@ class ScoreEstimator(MetricEstimator):
     def binning_error(self) -> float:
         return binning_error(self.scores)
 
+    @cached_property
+    def hand_till_terms(self) -> dict[Label, float]:
+        """Of more than two scored classes, each one's mean AUC over its pairs. Their mean is Hand and Till's AUC."""
+        present = [label for label, ranking in self.scores.columns.items() if ranking.positive.total]
+        if len(self.scores.columns) <= 2 or len(present) < 2:
+            return {}
+        return dict(zip(present, map(score_metrics.roc_auc, self.averaged(find("roc_auc"))[0]), strict=True))
+
     def column(self, label: Any, what: str) -> Label:
         """The scored class that `label` names, else the positive class."""
         counts, columns = self.counts, self.scores.columns
@@ -91,6 +99,8 @@ class ScoreEstimator(MetricEstimator):
             return _value(query.base, ranking)
         if query.k or query.base in LOSSES:
             return delong.loss_influences([self._row_losses(query)])[0]
+        if query.base in ("roc_auc", "hand_till") and self.hand_till_terms:
+            return min(float(np.mean(list(self.hand_till_terms.values()))), 1.0)
         rankings, weights = self.averaged(query)
         return (
             min(float(weights @ [_value(query.base, x) for x in rankings]), 1.0)
@@ -184,8 +194,8 @@ class ScoreEstimator(MetricEstimator):
         effect, freedom = delong.clustering(variance, influences, self._clusters)
         rows = delong.effective_rows(side)
         if variance > 1e-24:
-            rows = min(value * (1 - value) / variance / effect + 1, float(side.masses.rows.sum()))
-        rows *= (z_value(self.level) / t_value(self.level, freedom)) ** 2
+            rows = min(value * (1 - value) / variance + 1, float(side.masses.rows.sum()))
+        rows *= (z_value(self.level) / t_value(self.level, freedom)) ** 2 / effect
         return Trials(np.float64(min(value, 1) * rows), np.float64(max(1 - value, 0) * rows))
 
     @property

@@ -64,26 +64,24 @@ def cluster_keys(sides: Sequence[Side]) -> Array | None:
 
 
 def effective_rows(side: Side) -> float:
-    """Kish's effective number of the side's rows, or of its clusters."""
-    if "cluster" in side.keys:
-        sizes = np.bincount(np.unique(side.keys["cluster"], return_inverse=True)[1], side.masses.amount)
-        return float(side.total**2 / (sizes @ sizes))
+    """Kish's effective number of the side's rows."""
     return side.total if side.mass is None else float(side.total**2 / side.mass.second.sum())
 
 
-def placements(ranking: Ranking, auc: float) -> list[Influence]:
-    """DeLong's components: the share of the other side that each row is rightly ordered against."""
+def placements(ranking: Ranking) -> tuple[float, list[Influence]]:
+    """The ROC AUC, and DeLong's components: the share of the other side that each row is rightly ordered against."""
     negative, positive = ranking.sides
     below_positives = score_metrics.outranked(positive, negative.values) / positive.total
     above_negatives = 1 - score_metrics.outranked(negative, positive.values) / negative.total
-    return [
+    auc = positive.weighted_sum(above_negatives) / positive.total
+    return auc, [
         Influence(negative, (below_positives - auc) / negative.total),
         Influence(positive, (above_negatives - auc) / positive.total),
     ]
 
 
-def precision_influences(ranking: Ranking, value: float) -> tuple[list[Influence], tuple[float, float]]:
-    """For average precision, with its least and greatest bias.
+def precision_influences(ranking: Ranking) -> tuple[float, list[Influence], tuple[float, float]]:
+    """Average precision, the influences on it, and its least and greatest bias.
 
     A row adds its own precision if positive, and shifts that of the positives below it. The shifts are the
     jackknife's, as one heavy row can be much of a precision near the top. Each positive is counted in its own
@@ -92,6 +90,7 @@ def precision_influences(ranking: Ranking, value: float) -> tuple[list[Influence
     negative, positive = ranking.sides
     fp, tp = (side.at_least(positive.values).astype(float) for side in ranking.sides)
     flagged, own = tp + fp, positive.masses.second / positive.masses.amount
+    value = positive.weighted_sum(tp / flagged) / positive.total
     fp_shift, tp_shift = (
         np.nan_to_num(divide(other / flagged, flagged - _weight_above(side, positive.values, same)), posinf=0)
         for side, same, other in ((negative, fp, tp), (positive, tp, fp))
@@ -108,7 +107,7 @@ def precision_influences(ranking: Ranking, value: float) -> tuple[list[Influence
     others = np.where(flagged > own * (1 + 1e-9), divide(tp - own, flagged - own), (1 + value) / 2)
     bias = value - positive.weighted_sum(others) / positive.total
     from_weights = positive.weighted_sum(fp * fp_shift - tp * tp_shift) / positive.total
-    return influences, (bias + min(from_weights, 0), bias + max(from_weights, 0))
+    return value, influences, (bias + min(from_weights, 0), bias + max(from_weights, 0))
 
 
 def _weight_above(side: Side, cuts: Array, amounts: Array) -> Array | float:
