@@ -57,6 +57,7 @@ def paired_scores(
         unseen = max(unseen, float(np.abs(after - before).max(initial=0) * weights[at]))
     observed = delong.cumulants(value, [change for change in changes if change.side.total])
     clustering = delong.clustering(observed.variance, changes, delong.cluster_keys(rankings[0].sides))
+    unseen /= clustering.effect**0.5  # the rows of its cluster would not all be as extreme
     plain = not keys and np.ptp(mass.second / mass.amount) < 1e-9 * weights[0]
     if observed.variance < 1e-24:  # no row's standing changed: allow for one that would have
         unseen = max(
