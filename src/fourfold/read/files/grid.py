@@ -8,9 +8,10 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...core import limits
-from ...core.errors import InputError, quote
+from ...core.errors import InputError, listing, quote
+from ...core.labels import NO_VALUE
 from ..memory.columns import Column, encode
-from ..numbers import column_with_decimal
+from ..numbers import column_with_decimal, is_number
 from ..roles.usual_names import is_usual
 from ..table import SAMPLE, Table
 from ..totals.suspects import is_caption
@@ -18,6 +19,9 @@ from .layout import Layout, Row, find_layout, headless, is_blank, trimmed
 from .options import Settings
 from .streams import Source
 from .tables import FileTable
+
+_HEADER_ROWS = 3
+"""The most rows of words that are expected under the names. Orange's files have two."""
 
 
 class Piece(NamedTuple):
@@ -112,9 +116,29 @@ class Grid(FileTable):
         return (piece.columns for piece in self.pieces(places) if len(piece.columns[0]))
 
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
+        self._refuse_second_header(names)
         yield from super().slices(names)
         if self.short and (unproved := self.short.keys() - set(self._lines(self.totals))):
             raise self._ragged(self.short[min(unproved)])
+
+    def _refuse_second_header(self, names: Sequence[Any]) -> None:
+        """Refuse a first row of words, such as types or translated names, that stands above columns of numbers."""
+        below = self.sample[_HEADER_ROWS:]
+        if len(below) < 10 or any(map(is_number, first := self.sample[0])):
+            return
+        places = [
+            at
+            for at in dict.fromkeys(map(self._place_of, names))
+            if first[at].lower() not in NO_VALUE
+            and first[at] not in self.ignored
+            and {is_number(cells[at]) for cells in below if cells[at]} == {True}
+        ]
+        if len(places) > 1 and all(self.count_of(first[at], at) == 1 for at in places):
+            raise InputError(
+                f"It is unclear whether {self.locate(0)} is data: it holds {listing([first[at] for at in places])} "
+                "above columns of numbers. If it is part of the header, delete it; if it is data, move it down "
+                "among the other rows."
+            )
 
     def peek(self, name: Any) -> Sequence[Any]:
         return [cells[self.layout.places[name][0]] for cells in self.sample]
