@@ -15,8 +15,10 @@ from fourfold.read.memory.columns import Coded, encode
 
 def cut(text, width, few, dialect=Dialect(",")):  # noqa: B008
     cells = delimited_cells(Block(1, text.encode()), dialect, width)
-    columns = [encode(cells.column(at, few)).decode() for at in range(width)] if cells else None
-    return columns and list(map(list, zip(*columns, strict=True)))
+    if cells is None:
+        return None
+    columns = cells.columns(range(width), range(width) if few else ())
+    return list(map(list, zip(*(encode(columns[at]).decode() for at in range(width)), strict=True)))
 
 
 @pytest.mark.parametrize("share", [0, 0.005, 0.05, 0.5, 1])
@@ -74,6 +76,6 @@ def test_only_columns_of_few_values_are_coded():
     cells = delimited_cells(
         Block(1, "".join(f"{x % 3},{x}\n" for x in range(2000)).encode()), Dialect(","), 2
     )
-    assert [isinstance(cells.column(at, True), Coded) for at in (0, 1)] == [True, False]
+    assert [isinstance(cells.columns([0, 1], [0, 1])[at], Coded) for at in (0, 1)] == [True, False]
     assert has_few_values([x % 10 for x in range(200)])
     assert not has_few_values([x // 8 for x in range(200)])

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.mass import Array
 from ..memory.columns import Coded, arrow_numbers, encode, encode_by_hash
 from . import bits
-from .blocks import PADDING, Block
+from .blocks import PADDING, QUOTE, Block
 
 _FIRST_BYTES = np.tri(PADDING + 1, PADDING, -1, np.uint8) * np.uint8(255)
 """Row n is a mask of the first n bytes."""
@@ -67,15 +67,22 @@ class Cells:
             parsed.values, parsed.codes[raw.codes] if alike else raw.codes.astype(parsed.codes.dtype)
         )
 
-    def text(self, at: int, margins: Array | int = 0) -> Any:
-        """A column as Arrow text, without so many bytes at both ends of each cell."""
+    def text(self, places: Sequence[int], quoted: bool) -> Any:
+        """The columns at these rising positions, end to end as Arrow text. If `quoted`, without quotes around cells."""
         import pyarrow as pa
 
-        offsets = np.zeros(2 * len(self.ends) + 1, np.int32)
-        offsets[1::2], offsets[2::2] = self.starts(at) + margins, self.ends[:, at] - margins
+        offsets = np.zeros(2 * len(self.ends) * len(places) + 1, np.int32)
+        starts, ends = (offsets[first::2].reshape(-1, len(places)) for first in (1, 2))
+        for column, at in enumerate(places):
+            starts[:, column], ends[:, column] = self.starts(at), self.ends[:, at]
+        if quoted:
+            margins = self.block.letters.take(starts) == QUOTE
+            starts += margins
+            ends -= margins
         buffers = pa.py_buffer(offsets), pa.py_buffer(self.block.padded)
         gaps_and_cells = pa.StringArray.from_buffers(len(offsets) - 1, *buffers)
-        return gaps_and_cells.take(arrow_numbers(np.arange(1, len(offsets), 2, dtype=np.int32)))
+        cells = np.arange(1, len(offsets), 2, dtype=np.int32).reshape(starts.shape)
+        return gaps_and_cells.take(arrow_numbers(cells.T.ravel()))
 
 
 def cell_ends(block: Block, separators: Array, breaks: Array, width: int) -> Array | None:

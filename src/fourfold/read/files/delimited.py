@@ -122,12 +122,12 @@ class Delimited(Grid):
         cells = delimited_cells(block, self.dialect, self.layout.width)
         if cells is None or (self.gaps and len(cells.ends) != block.lines):
             return None
-        columns = {at: cells.column(at, at in few) for at in dict.fromkeys(places)}
+        columns = cells.columns(places, few)
         if len(rows := self._suspects(columns)):
             is_filler = cache(lambda line: self.is_filler(next(self.dialect.rows(line)).cells))
             if len(filler := rows[list(map(is_filler, cells.lines(rows)))]):
                 cells.drop(filler)
-                columns = {at: cells.column(at, at in few) for at in columns}
+                columns = cells.columns(places, few)
         return [columns[at] for at in places]
 
     def _suspects(self, columns: Mapping[int, Column]) -> Array:

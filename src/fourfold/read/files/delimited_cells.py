@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -24,17 +25,20 @@ class DelimitedCells(Cells):
         super().__init__(block, ends, breaks)
         self.quotes, self.strays = quotes, strays
 
-    def column(self, at: int, few: bool) -> Column:
-        """A column without its quotes: as codes if it has `few` values, or else as text."""
-        if few and (coded := self.coded(at, _unquoted if self.quotes else str)) is not None:
-            return coded
-        if not self.quotes:
-            return self.text(at)
-        text = self.text(at, 0 if self.strays else self.block.letters.take(self.starts(at)) == QUOTE)
-        if not (arrow_bytes(text)[1] == QUOTE).any():
-            return text
+    def columns(self, places: Collection[int], few: Collection[int]) -> dict[int, Column]:
+        """The columns by position, without their quotes: as codes where they have `few` values, or else as text."""
+        columns = {at: self.coded(at, _unquoted if self.quotes else str) for at in few}
+        if others := sorted(at for at in set(places) if columns.get(at) is None):
+            text, rows = self._unquoted_text(others), len(self.ends)
+            columns |= {at: text[nth * rows : (nth + 1) * rows] for nth, at in enumerate(others)}
+        return columns
+
+    def _unquoted_text(self, places: Sequence[int]) -> Column:
         import pyarrow.compute as pc
 
+        text = self.text(places, self.quotes and not self.strays)
+        if not self.quotes or not (arrow_bytes(text)[1] == QUOTE).any():
+            return text
         return (
             list(map(_unquoted, text.to_pylist())) if self.strays else pc.replace_substring(text, '""', '"')
         )
