@@ -102,6 +102,7 @@ def test_labels_stay_as_typed(tmp_path):
         ("truth,pred\n" + "cat,cat\ndog,dog\n" * 20 + "dog,do", "line 42, looks cut off"),
         ("truth,pred\nint,int\n" + "1,1\n0,1\n" * 10, "whether line 2 of .* is data: it holds 'int'"),
         ("truth\tpred\ndiscrete\tdiscrete\nclass\t\n" + "1\t1\n0\t1\n" * 10, "whether line 2 of"),
+        ("truth,pred\nNA,NA\n" + "1,1\n0,1\n" * 10, "holds numbers and 'NA'"),
         ("truth,pred,truth\na,b,c\n", "line 1: columns 1 and 3 are both named 'truth'"),
         ("a,b\n1,2\n", "columns are 'a', 'b'. Choose with truth= and pred="),
     ],
@@ -128,10 +129,8 @@ def test_quotes_in_unquoted_tsv_swallow_no_row(tmp_path, monkeypatch, end):
         count(write(tmp_path, "a.tsv", header + "a\ta\tx\n" * 300 + rows))
 
 
-@pytest.mark.parametrize(
-    ("first", "last"), [("other,1", "0,0"), ("other,other", "other,other"), ("NA,NA", "0,0")]
-)
-def test_a_first_row_with_a_number_a_gap_or_a_recurring_word_is_data(tmp_path, first, last):
+@pytest.mark.parametrize(("first", "last"), [("other,1", "0,0"), ("other,other", "other,other")])
+def test_a_first_row_with_a_number_or_a_recurring_word_is_data(tmp_path, first, last):
     text = f"truth,pred\n{first}\n" + "1,1\n0,1\n" * 150 + f"{last}\n"
     assert count(write(tmp_path, "a.csv", text)).rows == 302
 
