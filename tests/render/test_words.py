@@ -177,6 +177,17 @@ def test_the_classes_that_a_threshold_merges_are_named_in_chinese():
     assert "not cat" in ff.evaluate(["cat", "not cat"], ["cat", "cat"], positive="cat").to_text("zh-TW")
 
 
+def test_a_users_own_class_not_x_stays_as_it_is_in_chinese(tmp_path):
+    truth, score = ["cat", "not cat", "not cat", "cat"], [0.9, 0.2, 0.6, 0.4]
+    made = ff.evaluate(truth, score=score, positive="cat")
+    made.save(tmp_path / "made.json")
+    given = ff.evaluate(truth, truth, score=score, positive="cat").curves.at(0.5)
+    at = ff.curves(truth, score, positive="cat").at(0.3)
+    for result in (made, made + made, ff.load(tmp_path / "made.json"), given, at):
+        text = result.to_text("zh-TW")
+        assert "not cat" in text and not re.search("非 ?cat", text)
+
+
 def test_an_infinite_ratio_of_a_class_or_group_is_inf_in_tables_and_null_in_json():
     truth, pred = [0, 0, 1, 1, 2, 2] * 2, [0, 1, 1, 1, 2, 1] * 2
     report = ff.evaluate(truth, pred, by=["a"] * 6 + ["b"] * 6, metrics=["lr_plus", "lr_plus[0]"])

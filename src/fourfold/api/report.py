@@ -154,6 +154,10 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     @property
     def curves(self) -> Curves:
         """The curves of the scores that the report was given."""
+        return replace(self._curves, for_all_rows=True)
+
+    @property
+    def _curves(self) -> Curves:
         if self.counts.scores is None:
             raise InputError(ScoresSection.if_absent)
         return curves_of(self.whole, self.settings.level, self.lang)
@@ -167,7 +171,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
 
     def metric(self, name: str, label: Any = None, **options: Any) -> float:
         """As for a matrix; with scores, also roc_auc and its like."""
-        source = self.curves if self._is_scored(name, options.get("k")) else self.whole
+        source = self._curves if self._is_scored(name, options.get("k")) else self.whole
         return source.metric(name, label, **options)
 
     def interval(self, name: str, label: Any = None, **options: Any) -> tuple[float, float]:
@@ -175,7 +179,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
         options.setdefault("level", self.settings.level)
         scored = self._is_scored(name, options.get("k"))
         if "method" in options or self.settings.method == "auto":
-            return (self.curves if scored else self.whole).interval(name, label, **options)
+            return (self._curves if scored else self.whole).interval(name, label, **options)
         # The report's own method applies where it fits, and is not refused elsewhere.
         counts, settings = self.counts, (options.pop("level"), self.settings.method)
         estimator = (
@@ -206,10 +210,10 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     ) -> Explanation:
         """As for a matrix; with scores, their metrics follow."""
         names, counts = [] if metric is None else as_list(metric), self.counts
-        scored = [self.curves.query(name, label, None) for name in names if self._is_scored(name)]
+        scored = [self._curves.query(name, label, None) for name in names if self._is_scored(name)]
         plain = [name for name in names if not self._is_scored(name)]
         if scored and not plain:
-            return self.curves.explain([query.name for query in scored], lang=lang)
+            return self._curves.explain([query.name for query in scored], lang=lang)
         first = self.whole.explain(plain or None, label=label, positive=positive, lang=lang or self.lang)
         if counts.scores is None or (names and not scored):
             return first
@@ -280,7 +284,7 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
             "level": level,
             "method": method,
             "metrics": list(metrics),
-            "by": [key.name for key in table.keys("group")],
+            "by": list(table.names("group")),
         }
         return super().options() | {name: value for name, value in given.items() if value}
 

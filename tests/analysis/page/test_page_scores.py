@@ -92,7 +92,7 @@ def test_the_hand_till_terms_add_up():
     random = np.random.default_rng(0)
     truth, score = random.choice(3, 300, p=[0.6, 0.3, 0.1]), random.dirichlet([1, 1, 1], 300)
     found = of(ff.evaluate(truth, score=score))
-    assert sum(found.hand_till.values()) == pytest.approx(found.workings[0].total, abs=1e-4)
+    assert sum(found.summary.hand_till_terms.values()) == pytest.approx(found.workings[0].total, abs=1e-4)
     assert found.workings[0].total / 3 == pytest.approx(
         roc_auc_score(truth, score, multi_class="ovo"), abs=1e-4
     )

@@ -6,6 +6,7 @@ threshold is a round number, with several rows between it and the next.
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Sequence
 from decimal import ROUND_FLOOR, Decimal
 from functools import partial
@@ -74,15 +75,19 @@ def round_thresholds(
 
     place = partial(_steps_flagged, ranking)
     chosen = {at: threshold_flagging(ranking, at) for at in (0, len(cuts))} | {place(start): start}
+    taken = sorted(rows[list(chosen)].tolist())
     for threshold in wanted:
-        if np.abs(rows[list(chosen)] - rows[at := place(threshold)]).min() >= FEWEST_ROWS:
+        size = rows.item(at := place(threshold))
+        if bisect_right(taken, size - FEWEST_ROWS) == bisect_left(taken, size + FEWEST_ROWS):
             chosen[at] = threshold
+            insort(taken, size)
     gaps = list(pairwise(sorted(chosen)))
     while gaps:
         above, below = gaps.pop()
-        first = int(rows.searchsorted(rows[above] + FEWEST_ROWS))
-        last = int(rows.searchsorted(rows[below] - FEWEST_ROWS, "right")) - 1
-        if first > last or max(recall[below] - recall[above], fpr[below] - fpr[above]) <= resolution:
+        if max(recall[below] - recall[above], fpr[below] - fpr[above]) <= resolution:
+            continue
+        first, beyond = rows.searchsorted((rows[above] + FEWEST_ROWS, rows[below] - FEWEST_ROWS + 1)).tolist()
+        if first > (last := beyond - 1):
             continue
         begin, length = distance[above], distance[below] - distance[above]
         middle = distance.searchsorted((begin + 0.3 * length, begin + 0.7 * length)).tolist()

@@ -69,7 +69,8 @@ def spread_out(ranking: Ranking, most: int) -> Steps:
 class ScoreSummary(NamedTuple):
     """`shown` are the classes whose curves are drawn; `classes` has each class's figures, where there are several.
 
-    `intervals` has the figures of `metrics`, each with its method.
+    `intervals` has the figures of `metrics`, each with its method. `hand_till_terms` has each of more than two
+    classes' mean AUC over its pairs.
     """
 
     scores: Scores
@@ -80,6 +81,7 @@ class ScoreSummary(NamedTuple):
     shown: Sequence[Label]
     findings: list[Note]
     binning_error: float | None
+    hand_till_terms: Mapping[Label, float]
 
 
 def summarise_scores(
@@ -102,8 +104,8 @@ def summarise_scores(
             for x in counts.labels
             if x in scores.columns
         }
-        ranked = sorted(classes, key=lambda label: np.nan_to_num(classes[label]["roc_auc"].value, nan=2))
-        shown = [label for label in classes if label in ranked[:6]]
+        weakest = lowest_auc_first(classes)[:6]
+        shown = [label for label in classes if label in weakest]
     else:
         shown = [estimator.column(None, "A curve")]
         if of_matrix and decision and decision.default and not findings:
@@ -119,7 +121,12 @@ def summarise_scores(
         shown,
         findings,
         binning_error(scores) if scores.bits else None,
+        estimator.hand_till_terms,
     )
+
+
+def lowest_auc_first(classes: Mapping[Label, Mapping[str, Estimate]]) -> list[Label]:
+    return sorted(classes, key=lambda label: np.nan_to_num(classes[label]["roc_auc"].value, nan=2))
 
 
 def scores_by_group(counts: Counts, level: float) -> GroupSummary | None:

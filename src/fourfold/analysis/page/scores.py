@@ -23,7 +23,7 @@ from ..curves.round_thresholds import (
     steps_at,
     threshold_flagging,
 )
-from ..curves.summary import Curve, CurveSet, ScoreSummary, curve, with_figures
+from ..curves.summary import Curve, CurveSet, ScoreSummary, curve, lowest_auc_first, with_figures
 from ..curves.thresholds import margins_at, two_class_meta
 from ..explain.lesson import RATES
 from ..explain.score_workings import ScoreWorking, score_working
@@ -58,15 +58,11 @@ class ClassCurves(NamedTuple):
 
 
 class PageScores(NamedTuple):
-    """`classes` are by class index. With several scored classes, `together` has the weakest ones on shared charts.
-
-    `hand_till` has each class's mean AUC over its pairs, whose mean is Hand and Till's AUC.
-    """
+    """`classes` are by class index. Where there are several, `together` has the weakest on shared charts."""
 
     summary: ScoreSummary
     counts: Counts
     workings: Sequence[ScoreWorking]
-    hand_till: Mapping[Label, float]
     classes: Mapping[int, ClassCurves]
     together: Sequence[CurveSet]
 
@@ -93,7 +89,7 @@ def page_scores(summary: ScoreSummary, counts: Counts, with_matrix: bool) -> Pag
         with_figures(summary, sets[0].kind, {x: c for one in sets for x, c in one.curves.items()}, True)
         for sets in zip(*shown, strict=False)
     ]
-    return PageScores(summary, counts, workings, _hand_till_terms(estimator), classes, together)
+    return PageScores(summary, counts, workings, classes, together)
 
 
 def _charted(summary: ScoreSummary, counts: Counts) -> list[Label]:
@@ -103,18 +99,8 @@ def _charted(summary: ScoreSummary, counts: Counts) -> list[Label]:
     """
     if len(summary.scores.columns) <= 2:
         return [summary.shown[-1]]
-    by_auc = sorted(summary.classes, key=lambda x: np.nan_to_num(summary.classes[x]["roc_auc"].value, nan=2))
     positive = [x for x in summary.classes if counts.positions[x] == counts.positive_index]
-    return list(dict.fromkeys([*positive, *summary.shown, *by_auc[:_MOST_CURVES]]))
-
-
-def _hand_till_terms(estimator: ScoreEstimator) -> dict[Label, float]:
-    columns = estimator.scores.columns
-    if len(columns) <= 2:
-        return {}
-    present = [label for label, ranking in columns.items() if ranking.positive.total]
-    rankings, _ = estimator.averaged(find("roc_auc"))
-    return dict(zip(present, map(score_metrics.roc_auc, rankings), strict=True))
+    return list(dict.fromkeys([*positive, *summary.shown, *lowest_auc_first(summary.classes)[:_MOST_CURVES]]))
 
 
 def _curves(summary: ScoreSummary, label: Label, kinds: Sequence[str], steps: Steps) -> list[CurveSet]:

@@ -50,7 +50,7 @@ class GroupsSection(Section):
             if query not in scored
             and not (query.per_class and query.label is None and counts.positive_index is None)
         ]
-        positive = None if counts.positive_index is None else counts.labels[counts.positive_index]
+        positive = counts.positive_label
         columns = list(counts.scores.columns) if counts.scores else []
         if len(columns) > 2 and positive in columns:
             scored = list(dict.fromkeys([find("roc_auc", label=positive), *scored]))

@@ -71,7 +71,7 @@ class ScoresSection(Section):
 
 
 def curves_of(whole: MatrixMethods, level: float, lang: str) -> Curves:
-    """The curves behind a report's own figures. Their module is slow to import, and most reports need none."""
-    from ..curves.result import Curves
+    """The curves behind a report's own figures, which are of the labelled rows alone."""
+    from ..curves.result import Curves  # slow to import, and most reports need none
 
-    return Curves(whole, level, lang=lang)
+    return Curves(whole, level, for_all_rows=False, lang=lang)

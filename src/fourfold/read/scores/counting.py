@@ -41,6 +41,7 @@ def count_scored(reader: KeyReader, columns: ScoreColumns) -> Counts:
         if columns.binding
         else _with_positive(table, true, columns, given)
     )
+    table = _with_own_names(table, classes)
     if not given:
         labels: dict[object, Label] = dict(enumerate(decided_labels(table, classes, columns)))
         answers = KeyColumn.of([*map(labels.get, decisions.values.tolist()), None], decisions.codes)
@@ -54,6 +55,13 @@ def count_scored(reader: KeyReader, columns: ScoreColumns) -> Counts:
             before, group_digests([table.columns[key][:2] for key in table.keys("group")])
         )
     return Counts.of(summed(table.with_classes()), scores)
+
+
+def _with_own_names(table: CountTable, scored: Sequence[Label]) -> CountTable:
+    """A user's own class "not X" gets its text as its name, so that it is not translated as a threshold's is."""
+    meta = table.meta
+    rests = {rules.rest_of(meta.names.get(label, label)) for label in scored}
+    return table.with_meta(names={**{x: str(x) for x in meta.labels if x in rests}, **meta.names})
 
 
 def decided_labels(table: CountTable, classes: Sequence[Label], columns: ScoreColumns) -> Sequence[Label]:

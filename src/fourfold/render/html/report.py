@@ -124,7 +124,7 @@ def tiles(metrics: Mapping[str, Estimate], names: Sequence[str], locale: Locale,
 
 def _tiles(summary: Summary, diagnostic: bool, locale: Locale) -> Widget:
     counts = summary.counts
-    label = None if counts.positive_index is None else counts.labels[counts.positive_index]
+    label = counts.positive_label
     names: Sequence[str]
     if not counts.counts_negatives:
         names = summary.headline

@@ -25,7 +25,9 @@ def curves_page(scores: PageScores, locale: Locale) -> Document:
     summary, counts = scores.summary, scores.counts
     auc = summary.metrics["roc_auc"]
     figure = locale("page.auc", value=auc.value, span=locale.span(auc.low, auc.high), level=summary.level)
-    says = locale(f"scored.{'hand_till' if scores.hand_till else 'roc_auc'}.says", percent=percent(auc.value))
+    says = locale(
+        f"scored.{'hand_till' if summary.hand_till_terms else 'roc_auc'}.says", percent=percent(auc.value)
+    )
     blocks: list[Block] = [
         Text(locale.join([figure, says]) if auc.value == auc.value else locale("scores.undefined"), "lead"),
         score_account(counts, locale),
@@ -68,9 +70,9 @@ def _class_table(scores: PageScores, locale: Locale) -> Table:
     """Each class's figures, with the terms of the Hand-Till sum that is worked out below."""
     labels, table = list(scores.summary.classes), class_table(scores.summary, locale)
     table = table._replace(cells=own_cells(scores.counts.positions[label] for label in labels))
-    if not scores.hand_till:
+    if not (by_class := scores.summary.hand_till_terms):
         return table
-    terms = [scores.hand_till.get(label, float("nan")) for label in labels]
+    terms = [by_class.get(label, float("nan")) for label in labels]
     rows = [[*row, number_cell(x, locale)] for row, x in zip(table.rows, terms, strict=True)]
     return table._replace(header=[*table.header, locale("scores.hand_till_term")], rows=rows)
 

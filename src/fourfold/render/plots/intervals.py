@@ -88,8 +88,11 @@ def by_group_plot(
     usual = usual or [name for name in ("accuracy", "macro_f1") if name in found.queries]
     metrics = [metric] if metric else usual or list(found.queries)[:2]
     groups = found.groups if len(found.groups) <= _MOST_GROUPS else found.weakest(_MOST_GROUPS)
-    positive = [] if counts.positive_index is None else [counts.labels[counts.positive_index]]
-    texts = [*found.columns, *map(locale.name, positive), *(locale.group(group.key) for group in groups)]
+    texts = [
+        *found.columns,
+        positive_sentence(counts, locale),
+        *(locale.group(group.key) for group in groups),
+    ]
     fonts = Fonts(locale, [style.get("title"), *texts, *(locale.metric(found.queries[x]) for x in metrics)])
     locale = fonts.locale
 

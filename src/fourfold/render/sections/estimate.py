@@ -170,7 +170,7 @@ def _groups(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
 
 
 def _by(estimator: PartialEstimator) -> str:
-    return " / ".join(key.name for key in estimator.table.keys("group"))
+    return " / ".join(estimator.table.names("group"))
 
 
 def _cells(summary: EstimateSummary, locale: Locale, most: int) -> Iterator[Block]:

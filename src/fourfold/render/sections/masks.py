@@ -15,7 +15,7 @@ _MOST_DRAWN = 40
 
 
 def overlap_lead(overlap: Overlap, counts: Counts, level: float, locale: Locale) -> Iterator[Block]:
-    label = None if counts.positive_index is None else counts.labels[counts.positive_index]
+    label = counts.positive_label
     own = overlap.means if label is None else overlap.classes[label]
     facts = {
         "images": overlap.size,

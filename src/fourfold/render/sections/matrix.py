@@ -85,8 +85,7 @@ def account(counts: Counts, locale: Locale, with_positive: bool = True) -> str:
 
 def positive_sentence(counts: Counts, locale: Locale) -> str:
     """Which class is positive; empty where none is."""
-    index = counts.positive_index
-    return "" if index is None else locale("account.positive", label=counts.labels[index])
+    return "" if counts.positive_label is None else locale("account.positive", label=counts.positive_label)
 
 
 def provenance(left_out: Mapping[str, int], notes: Sequence[Note], locale: Locale) -> Iterator[str]:

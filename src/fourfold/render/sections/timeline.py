@@ -92,7 +92,7 @@ def _cause(trend: Trend, change: Change, locale: Locale) -> Iterator[str]:
     if (label := change.label) and not math.isclose(label.before, change.before):  # else it is the metric
         yield locale(f"timeline.class_{kind}", label=label.name, before=label.before, after=label.after)
     if group := change.group:
-        facts = {"by": [key.name for key in trend.counts.table.keys("group")], "metric": trend.query}
+        facts = {"by": trend.counts.table.names("group"), "metric": trend.query}
         yield locale(
             f"timeline.group_{kind}",
             group=group.name if isinstance(group.name, tuple) else [group.name],
