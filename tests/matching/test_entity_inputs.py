@@ -250,3 +250,11 @@ def test_files_that_part_are_refused_at_the_line(write):
         ff.entities(write("both.txt", conll(WORDS, TRUTH, PRED).replace("saw O O", "saw O")))
     with pytest.raises(ff.InputError, match="one side"):
         ff.entities(truth)
+
+
+def test_no_line_is_looked_up_unless_it_is_refused(tmp_path, monkeypatch):
+    """Each look-up reads the file again, which would make the time quadratic."""
+    pd.DataFrame({"truth": TRUTH, "pred": PRED}).to_csv(path := tmp_path / "a.csv", index=False)
+    monkeypatch.delattr("fourfold.read.totals.table.TableWithTotals.place")
+    monkeypatch.delattr("fourfold.read.table.Table.place")
+    assert ff.entities(data=path).n == sum(CELLS.values())

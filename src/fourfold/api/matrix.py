@@ -160,15 +160,16 @@ def _read_counted(
     return counts.with_meta(paths=absolute(table) | chosen.paths)
 
 
-def _holds_matrix(options: Shared) -> bool:
-    """Whether `data=` is a file with a counted matrix that names its axes, and no option is about rows."""
-    given: Mapping[str, Any] = options
-    if not isinstance(given.get("data"), str | PathLike):
-        return False
+def _matrix_in_file(options: Shared) -> Counts | None:
+    """The counts, if `data=` is a file with a counted matrix that names its axes, and no option is about rows."""
     from ..read.counted.detection import names_its_axes
 
+    given: Mapping[str, Any] = options
+    path, file = given.get("data"), file_options(options)
     for_rows = any(given.get(name) is not None for name in ("count", "weight", "cluster", "id", "header"))
-    return not for_rows and names_its_axes(given["data"], **file_options(options))
+    if for_rows or not isinstance(path, str | PathLike) or not names_its_axes(path, **file):
+        return None
+    return _read_counted(path, None, (None,) * 4, {**options, "match": given.get("match") or "exact"}, file)
 
 
 def confusion_matrix(
@@ -211,11 +212,16 @@ def confusion_matrix(
         return ConfusionMatrix(plain)
     if isinstance(truth, str | PathLike) and pred is None and options.get("data") is None:
         raise InputError("To read a file, pass it as data=.")
-    if truth is None and pred is None and _holds_matrix(options):
-        exact: Shared = {**options, "match": options.get("match") or "exact"}
-        counts = _read_counted(options["data"], None, (None,) * 4, exact, file_options(options))
+    roles = {TRUTH: or_guess(truth, "truth", options), PRED: or_guess(pred, "pred", options)}
+    guessed = truth is None and pred is None
+    try:
+        bound, chosen = prepare(roles, options)
+    except InputError:
+        if not (guessed and (counts := _matrix_in_file(options))):
+            raise
         return ConfusionMatrix(counts, lang=language(lang))
-    bound, chosen = prepare(
-        {TRUTH: or_guess(truth, "truth", options), PRED: or_guess(pred, "pred", options)}, options
-    )
+    # The titles of a matrix's axes can pass for the names of columns, but then no true label repeats.
+    true = list(filter(None, bound.table.peek(bound.names["truth"]))) if guessed and bound.table.paths else []
+    if true and len(set(true)) == len(true) and (counts := _matrix_in_file(options)):
+        return ConfusionMatrix(counts, lang=language(lang))
     return ConfusionMatrix(Counts.of(count_rows(bound, [TRUTH, PRED], chosen)), lang=language(lang))

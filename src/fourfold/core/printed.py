@@ -5,18 +5,29 @@ import re
 SEPARATOR = re.compile(r"[;|,，、；]")
 """What stands between the items of a cell."""
 
-_KEYWORDS = r",\s*[a-z_]+=.*"  # as in 'tensor(1, device=...)'
+_QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
+_STRING = r"""(?:'[^']*'|"[^"]*")"""
+_CALL = re.compile(
+    rf"({_STRING})|np\.(True|False)_|\b(?:tensor|[aA]rray|tf\.Tensor|np\.\w+|frozenset(?!\(\)))"
+    rf"""\(((?:{_STRING}|[^()'"=])*?)(?:,\s*[a-z_]+=(?:[^()]|\([\d, ]*\))*)?\)"""
+)
 _SCALAR = re.compile(
-    r"(?:(?:tensor|array|Array|tf\.Tensor|np\.\w+)\(|[\[(](?=.*[\],]\)?$)|(?=b'))[\[ ]{0,9}"
-    r"(?:(?P<number>-?[0-9]+(?:\.[0-9]+)?(?:e[+-][0-9]+)?|[Tt]rue|[Ff]alse)\.?|b?(['\"])(?P<text>[^'\"]+)\2)"
-    rf"[\] ]{{0,9}}(?:,|{_KEYWORDS})?\)?"
+    rf"[\[( ]{{0,9}}(?:(-?[0-9]+(?:\.[0-9]+)?(?:e[+-][0-9]+)?|[Tt]rue|[Ff]alse)\.?|b?({_STRING}))[\]), ]{{0,9}}"
 )
 _BRACKETED = re.compile(
-    rf"(?:(?:array|tensor|frozenset)\()?([\[{{])(.*)[\]}}](?:(?:{_KEYWORDS})?\))?|(?:set)?(\()(|.*,.*)\)",
-    re.S,
+    r"\[\[([^\[\]]*)\]\]|[\[{](.*)[\]}]|c?\(([^,]*,.*)\)|(?:frozenset|set)?\(\)|character\(0\)", re.S
 )
-_QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
-_NUMPY = re.compile(r"np\.\w+\(([^()]*)\)|np\.(True|False)_|(?<![\w.])(\d+)\.(?!\w)")  # np.int64(1), '1.'
+_RECORD = re.compile(rf"\[?\{{\s*(?:{_STRING}|\d+)\s*:")
+_WHOLE_FLOAT = re.compile(r"(?<![\w.])(\d+)\.(?!\w)")  # NumPy's '1.'
+
+
+def as_literal(text: str) -> str:
+    """The text without the calls that libraries print around their values.
+
+    >>> as_literal("tensor([1, 0], device='cuda:0')"), as_literal("[np.str_('cat'), np.True_]")
+    ('[1, 0]', "['cat', True]")
+    """
+    return _CALL.sub(r"\1\2\3", text) if "(" in text or "np." in text else text
 
 
 def unwrapped(text: str) -> str:
@@ -25,8 +36,12 @@ def unwrapped(text: str) -> str:
     >>> [unwrapped(text) for text in ("[1.]", "tensor(0, device='cuda:0')", "['cat']", "[PAD]", "[0, 1]")]
     ['1', '0', 'cat', '[PAD]', '[0, 1]']
     """
-    found = _SCALAR.fullmatch(text) if text.endswith(("]", ")", "'")) else None
-    return found["number"] or found["text"] if found else text
+    if not text.endswith(("]", ")", "'")):
+        return text
+    literal = as_literal(text)
+    wrapped = literal != text or text.startswith(("[", "b'")) or text.endswith(",)")
+    found = _SCALAR.fullmatch(literal) if wrapped else None
+    return found[1] or found[2][1:-1] or text if found else text
 
 
 def printed_items(text: str) -> list[str] | set[str] | None:
@@ -35,19 +50,23 @@ def printed_items(text: str) -> list[str] | set[str] | None:
     >>> printed_items("[0.9 0.1]"), printed_items("('cat', 'dog')"), printed_items("cat")
     (['0.9', '0.1'], ['cat', 'dog'], None)
     """
-    if not (bracketed := _BRACKETED.fullmatch(text)):
+    if not (bracketed := _BRACKETED.fullmatch(as_literal(text))):
         return None
-    inner = bracketed[2] or bracketed[4] or ""
-    if inner.count("[") == 1 and inner.startswith("[") and inner.endswith("]"):  # a batch of one row
-        inner = inner[1:-1]
+    inner = "".join(bracketed.groups(""))
     values = [a or b for a, b in _QUOTED.findall(inner)]
     if not values:
-        inner = _NUMPY.sub(r"\1\2\3", inner).strip().removesuffix(",")
+        inner = _WHOLE_FLOAT.sub(r"\1", inner).strip().removesuffix(",")
         bare = SEPARATOR.split(inner) if SEPARATOR.search(inner) else inner.split()
         values = ["" if value.strip() in ("None", "null", "nan", "NaN") else value for value in bare]
-    return set(values) if bracketed[1] == "{" else values
+    return set(values) if bracketed[0].startswith("{") else values
 
 
 def is_printed_list(value: object) -> bool:
-    """Whether the value is text that prints several items, and no range such as '(0, 5]'."""
-    return isinstance(value, str) and len(printed_items(value.strip()) or ()) > 1
+    """Whether the value is text that prints a list, tuple or array of several items."""
+    items = printed_items(value.strip()) if isinstance(value, str) and not is_printed_record(value) else None
+    return isinstance(items, list) and len(items) > 1
+
+
+def is_printed_record(value: object) -> bool:
+    """Whether the value is text that prints a dict or a JSON object, or a list of those."""
+    return isinstance(value, str) and _RECORD.match(value) is not None

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from numbers import Integral
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ from ..core.errors import InputError, quote
 from ..core.mass import Array
 from .memory.columns import Coded, Column, objects
 from .numbers import Place, as_numbers
+from .table import Batch
 
 Conversion = Callable[[Column, Place], Column]
 
@@ -23,13 +24,17 @@ class Binning(Protocol):
 
     def apply(self, column: Column, place: Place) -> Column: ...
 
+    def start(self) -> Conversion:
+        """The conversion for one pass over the rows."""
+        return self.apply
+
     def in_engine(self, column: Any, dtype: Any) -> tuple[Any, Conversion]:
         """A Narwhals expression that reduces the column inside an engine, and the conversion of its results."""
         ...
 
 
 @dataclass(frozen=True, eq=False)
-class Bins:
+class Bins(Binning):
     """Ranges between ascending `edges`. Each includes its lower edge."""
 
     edges: Array
@@ -62,7 +67,7 @@ class Bins:
 
 
 @dataclass(frozen=True)
-class Numbers:
+class Numbers(Binning):
     """Text parsed as numbers, so that they are counted by value and not by spelling."""
 
     role: str
@@ -72,6 +77,12 @@ class Numbers:
 
     def in_engine(self, column: Any, dtype: Any) -> tuple[Any, Conversion]:
         return column, self.apply
+
+
+def converted(conversions: Sequence[Conversion | None], batch: Batch) -> Batch:
+    """The batch with each of its first columns converted, where it has a conversion."""
+    pairs = zip_longest(conversions, batch.columns)
+    return batch._replace(columns=[convert(x, batch.place) if convert else x for convert, x in pairs])
 
 
 def read_bins(bins: Any) -> Bins | int | None:

@@ -15,11 +15,11 @@ from ..core.mass import Array, Mass, collapse
 from ..core.ranking import Ranking, Side
 from ..core.scores import Scores
 from ..core.table import too_many_groups
-from .bins import Binning, Bins, Conversion, Numbers, quantile_bins, read_bins
+from .bins import Binning, Bins, Numbers, converted, quantile_bins, read_bins
 from .groups import QUARTILES, as_measurements
 from .labels.cleaning import class_values, clean_values
 from .labels.left_out import reasons
-from .memory.columns import Coded, Column, encode
+from .memory.columns import Coded, encode
 from .opening import Bound
 from .options import Options
 from .table import Batch
@@ -84,8 +84,8 @@ class KeyReader:
             return self.within_limits(query.count(query.frame, query.more))
         rows = self.bound.rows([*map(str, self.keys), *more])
         if self.binnings:
-            conversions = [self.binnings[key].apply if key in self.binnings else None for key in self.keys]
-            rows = map(partial(_converted, conversions), rows)
+            conversions = [self.binnings[key].start() if key in self.binnings else None for key in self.keys]
+            rows = map(partial(converted, conversions), rows)
         return self.within_limits(rows) if self._unbinned else rows
 
     @property
@@ -151,11 +151,3 @@ class KeyReader:
                 parts = [Scores.join(parts).bounded()]
         side = Scores.join(parts).bounded().sides[0]
         return quantile_bins(side.values, side.masses.rows, self.bins or QUARTILES)
-
-
-def _converted(conversions: Sequence[Conversion | None], batch: Batch) -> Batch:
-    columns: list[Column] = list(batch.columns)
-    for at, convert in enumerate(conversions):
-        if convert:
-            columns[at] = convert(columns[at], batch.place)
-    return batch._replace(columns=columns)

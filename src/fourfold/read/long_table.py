@@ -48,10 +48,8 @@ def model_order(bound: Bound, table: CountTable, wanted: Sequence[Any] | None) -
     seen: dict[Any, None] = {}
     for batch in KeyReader(bound, [MODEL], Options()).batches(each_row=True):
         raw = encode(batch.columns[0])
-        (values,), (codes, firsts) = (
-            clean_values([raw], bound.table.text),
-            np.unique(raw.codes, return_index=True),
-        )
+        (values,) = clean_values([raw], bound.table.text)
+        codes, firsts = np.unique(raw.codes, return_index=True)
         seen |= dict.fromkeys(values[code] for code in codes[firsts.argsort()].tolist())
         if len(seen) >= len(found):
             break

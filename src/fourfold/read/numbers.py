@@ -67,6 +67,17 @@ def is_number(cell: str) -> bool:
     return cell.isdecimal() or _NUMBER.fullmatch(cell) is not None
 
 
+def is_numeric(column: Column) -> bool:
+    """Whether the column is typed as numbers, as opposed to text, booleans or times."""
+    if isinstance(column, np.ndarray):
+        return column.dtype.kind in "iuf"
+    if isinstance(column, list):
+        return bool(column) and set(map(type, column)) <= {int, float}
+    return str(getattr(column, "type", "")).startswith(
+        ("int", "uint", "halffloat", "float", "double", "decimal")
+    )
+
+
 def as_numbers(column: Column, role: str, place: Place) -> Array:
     """The column as floats in their own precision, with NaN for an empty cell. Text is parsed."""
     if (floats := _as_floats(column, role)) is not None:

@@ -100,7 +100,7 @@ def read_wide(bound: Bound, keys: Sequence[Key], options: Options) -> Wide:
 
 
 def _compact(column: Coded) -> Coded:
-    return Coded(column.values, column.codes.astype(np.min_scalar_type(len(column.values))), column.ordered)
+    return replace(column, codes=column.codes.astype(np.min_scalar_type(len(column.values))))
 
 
 def read_long(sources: Sequence[Bound], options: Options) -> Long:
@@ -168,13 +168,8 @@ def _classify(
     text = any(table.text for table in tables)
     if any(isinstance(x, float) and x % 1 > 0 for column in raw.values() for x in column.values.tolist()):
         # Half points are ratings, not scores.
-        raw, text = (
-            {
-                key: Coded(objects(map(_spelt, x.values.tolist())), x.codes, x.ordered)
-                for key, x in raw.items()
-            },
-            True,
-        )
+        raw = {key: replace(x, values=objects(map(_spelt, x.values.tolist()))) for key, x in raw.items()}
+        text = True
     about = Meta(
         notes=tuple(note for table in tables for note in table.notes),
         paths=absolute(*(path for table in tables for path in table.paths)) | options.paths,

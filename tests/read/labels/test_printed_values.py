@@ -66,3 +66,39 @@ def test_answers_of_another_kind_are_refused(tmp_path, pred, says):
 def test_bold_and_invisible_characters_are_spelling_but_stars_are_not():
     assert ff.confusion_matrix(["yes", "no", "no"], ["**Yes.**", "no\u200b", "**no**."]).accuracy == 1
     assert len(ff.confusion_matrix(["*", "***", "*****"], ["*****", "*", "***"]).labels) == 3
+
+
+@pytest.mark.parametrize(
+    "pred",
+    [
+        ["[np.str_('a'), np.str_('b (c)')]", "array([], dtype=object)"],
+        ['c("a", "b (c)")', "character(0)"],
+        ["frozenset({'a', 'b (c)'})", "frozenset()"],
+    ],
+)
+def test_printed_label_sets(tmp_path, pred):
+    result = ff.multilabel(data=saved(tmp_path, truth=["a;b (c)", "a"], pred=pred))
+    assert result.labels == ["a", "b (c)"] and result.metric("micro_f1") == 0.8
+
+
+@pytest.mark.parametrize(
+    ("truth", "pred", "says"),
+    [("a", "{'a': True, 'b': False}", "is a record"), ("0101", "1100", "a 0 or 1 for each label")],
+)
+def test_cells_that_are_no_label_sets(tmp_path, truth, pred, says):
+    with pytest.raises(ff.InputError, match=says):
+        ff.multilabel(data=saved(tmp_path, truth=[truth], pred=[pred]))
+
+
+def test_the_keys_of_a_record_are_no_scores(tmp_path):
+    with pytest.raises(ff.InputError, match="must hold numbers"):
+        ff.evaluate(data=saved(tmp_path, truth=[0, 1], p=["{'0': 0.1, '1': 0.9}"] * 2), score="p")
+
+
+@pytest.mark.parametrize(
+    "pred",
+    ["tensor([1, 2, 0], device='cuda:0')", "[np.int64(1), np.int64(2), np.int64(0)]", "1 2 0", "B-X,I-X,O"],
+)
+def test_printed_tags(tmp_path, pred):
+    path = saved(tmp_path, truth=["1 2 0"], pred=[pred])
+    assert ff.entities(data=path, names=["O", "B-X", "I-X"]).metric("micro_f1") == 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -54,8 +55,11 @@ def is_annotated_text(item: Any) -> bool:
     return _is_list(item) and len(item) == 2 and isinstance(item[0], str) and isinstance(item[1], Mapping)
 
 
-def as_document(item: Any, key: str | None, where: str) -> Document:
-    """One sentence in any of the known shapes. Records hold their content under `key`."""
+def as_document(item: Any, key: str | None, where: Callable[[], str]) -> Document:
+    """One sentence in any of the known shapes. Records hold their content under `key`.
+
+    `where` is called only for a refusal, since finding a line's number reads its file again.
+    """
     if hasattr(item, "ents"):  # a spaCy Doc
         return Document(item.ents, text=item.text)
     if is_annotated_text(item):
@@ -64,14 +68,14 @@ def as_document(item: Any, key: str | None, where: str) -> Document:
         return Document(item)
     if key is None:
         raise InputError(
-            f"{where} has the keys {listing(item)}, and none of them is known to hold tags or spans. "
+            f"{where()} has the keys {listing(item)}, and none of them is known to hold tags or spans. "
             "Pass the records as data=, and name the keys with truth= and pred=."
         )
     inner = item["data"] if isinstance(item.get("data"), Mapping) else item  # a Label Studio task
     content = item.get(key)
     if key == "annotations" and inner is not item and not _is_filled(content):
         raise InputError(
-            f"{where} is a Label Studio task that nobody has annotated. Export annotated tasks only."
+            f"{where()} is a Label Studio task that nobody has annotated. Export annotated tasks only."
         )
     tokens = item.get("tokens", item.get("words"))
     return Document(() if content is None else content, tokens, inner.get("text"), item.get("id"))
@@ -83,7 +87,7 @@ def read_spans(sentences: Sequence[Any], place: Callable[[int], str]) -> Spans:
     rows = [
         (at, start, end, types.setdefault(kind, len(types)))
         for at, sentence in enumerate(sentences)
-        for start, end, kind in _sentence_spans(sentence, lambda at=at: place(at))  # type: ignore[misc]
+        for start, end, kind in _sentence_spans(sentence, partial(place, at))
     ]
     sentence, start, end, kind = np.array(rows, np.int64).reshape(-1, 4).T
     return Spans(sentence, start, end, kind, list(types))

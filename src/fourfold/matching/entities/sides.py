@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -15,6 +16,7 @@ import numpy as np
 from ...core.errors import InputError, quote
 from ...core.labels import spelling
 from ...core.mass import Array
+from ...core.printed import as_literal
 from ...read.memory.columns import Coded, as_column, encode, is_array, library, objects, to_ndarray
 from ...read.numbers import Place
 from .annotations import as_document, content_key, is_annotated_text, read_spans
@@ -22,6 +24,7 @@ from .schemes import is_tag
 from .spans import Spans
 
 _LIST = re.compile(r"""\s*\[\s*[-\d'"\[\]({]""")  # '[PAD]' is a tag
+_IDS = re.compile(r"\s*-?\d+( +-?\d+)+\s*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +89,7 @@ def from_memory(given: Any, role: str) -> Side:
 def holds_sentences(cells: Iterable[Any]) -> bool:
     """Whether a column has a whole sentence in each cell, as opposed to one tag."""
     return any(
-        bool(_LIST.match(cell)) or any(map(is_tag, cell.split()[1:]))
+        bool(_LIST.match(as_literal(cell)) or _IDS.fullmatch(cell)) or any(map(is_tag, _split(cell)[1:]))
         if isinstance(cell, str)
         else hasattr(cell, "ents") or (hasattr(cell, "__len__") and getattr(cell, "ndim", 1) > 0)
         for cell in cells
@@ -101,9 +104,9 @@ def from_sentences(items: Sequence[Any], role: str, name: str, place: Place | No
     ids = None
     if set(map(type, items)) - {list} or any(map(is_annotated_text, items[:1])):
         key = content_key(items, role)
-        documents = [as_document(item, key, place(at)) for at, item in enumerate(items)]
+        documents = [as_document(item, key, partial(place, at)) for at, item in enumerate(items)]
         contents, tokens, texts, ids = zip(*documents, strict=True)
-        items = [_sequence(content, place, at) for at, content in enumerate(contents)]
+        items = [_sequence(content, partial(place, at)) for at, content in enumerate(contents)]
         ids = None if None in ids else ids
     first = next((item[0] for item in items if len(item)), "O")
     if isinstance(first, list | tuple | Mapping) or hasattr(first, "start_char"):
@@ -153,24 +156,30 @@ def _too_deep(name: str) -> InputError:
     )
 
 
-def _sequence(content: Any, place: Place, at: int) -> Sequence[Any] | Array:
+def _sequence(content: Any, where: Callable[[], str]) -> Sequence[Any] | Array:
     if isinstance(content, str):
-        return _unpacked(content, place(at))
+        return _unpacked(content, where)
     if hasattr(content, "__array__") and is_array(content):
         return to_ndarray(content)
     if content is None or not isinstance(content, Iterable):
-        raise InputError(f"{place(at)} is {quote(content)}, but it should be a list of tags or of spans.")
+        raise InputError(f"{where()} is {quote(content)}, but it should be a list of tags or of spans.")
     return list(content)
 
 
-def _unpacked(cell: str, where: str) -> Sequence[Any]:
-    """A sentence in one cell of text: a list as Python, NumPy or JSON writes it, or tags with spaces between."""
+def _unpacked(cell: str, where: Callable[[], str]) -> Sequence[Any]:
+    """A sentence in one cell of text: a list as Python, NumPy or JSON writes it, or tags with spaces or commas."""
+    cell = as_literal(cell.strip())
     if not _LIST.match(cell):
-        return [spelling(tag) for tag in cell.split()]
-    cell = cell.strip()
+        return [spelling(tag) for tag in _split(cell)]
     try:
         if "," not in cell:
             cell = re.sub(r"(?<=['\d])\s+(?=['\d-])", ",", cell)
         return json.loads(cell) if cell.startswith(('["', '[{"')) else ast.literal_eval(cell)
     except (ValueError, SyntaxError, RecursionError, MemoryError):
-        raise InputError(f"{where} is {quote(cell)}, which is no complete list of tags or spans.") from None
+        raise InputError(f"{where()} is {quote(cell)}, which is no complete list of tags or spans.") from None
+
+
+def _split(tags: str) -> list[str]:
+    """The tags in a cell. A comma can be a tag itself, so it separates only tags that have a scheme's prefix."""
+    parts = [part.strip() for part in tags.split(",")]
+    return parts if len(parts) > 1 and all(is_tag(x) and " " not in x for x in parts) else tags.split()

@@ -14,7 +14,7 @@ from ...core import labels as rules
 from ...core.errors import InputError, listing, quote
 from ...core.labels import spelling
 from ...core.mass import Array
-from ...core.printed import SEPARATOR, printed_items
+from ...core.printed import SEPARATOR, is_printed_record, printed_items
 from ...read.memory.columns import Coded, Column, Opaque, encode, is_array
 from ...read.options import as_list
 
@@ -76,6 +76,11 @@ def parse(cell: object, spaced: bool = False) -> Cell:
 
 
 def _parse_text(text: str, spaced: bool) -> Cell:
+    if is_printed_record(text):
+        raise InputError(
+            f"{quote(text)} is a record, and not a row's labels. List only the labels that the row has, or give "
+            "each label a column."
+        )
     if (items := printed_items(text)) is not None:
         return items
     values = SEPARATOR.split(text)
@@ -108,7 +113,7 @@ class Survey:
             and any(flags.issuperset(x) and len(set(map(spelling, x)) - {None}) < len(x) > 1 for x in cells)
         )
         self.separated = self.separated or any(
-            SEPARATOR.search(x) or x.lstrip()[:1] in tuple("[{")
+            SEPARATOR.search(x) or printed_items(x.strip()) is not None
             if isinstance(x, str)
             else isinstance(x, Collection)
             for x in raw
@@ -148,9 +153,16 @@ class Survey:
 
 def is_spaced(surveys: Collection[Survey], declared: Collection[Hashable] | None) -> bool:
     """Whether spaces separate the labels of a cell, where nothing else does. Doubt is refused."""
-    texts = sorted({text for survey in surveys for text in survey.texts})
+    texts = sorted({text for survey in surveys for text in survey.texts} - {""})
     phrases = [text for text in texts if len(text.split()) > 1]
-    if not phrases or any(survey.separated for survey in surveys):
+    if any(survey.separated for survey in surveys):
+        return False
+    if declared is None and _are_bits(texts):
+        raise InputError(
+            f"It is unclear whether {quote(texts[0])} is one label or a 0 or 1 for each label. Put spaces between "
+            "the digits, or list the labels with labels=."
+        )
+    if not phrases:
         return False
     if declared is not None:
         return not {spelling(label) for label in declared}.intersection(map(spelling, phrases))
@@ -161,3 +173,9 @@ def is_spaced(surveys: Collection[Survey], declared: Collection[Hashable] | None
         f"It is unclear whether {quote(phrases[0])} is one label or several with spaces as the separator. Separate "
         f"labels with ';', or list them with labels=. Split at spaces, they are {listing(sorted(set(said)), 30)}."
     )
+
+
+def _are_bits(texts: Sequence[str]) -> bool:
+    """Whether these sorted cells are all like '0101', of one length and with a leading 0 in some."""
+    bits = len(set(map(len, texts))) == 1 and not "".join(texts).strip("01")
+    return bits and len(texts[0]) > 1 and texts[0].startswith("0")

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.keys import Key
 from ...core.scores import Arithmetic, bin_edges
-from ..bins import Binning, Conversion, Numbers
+from ..bins import Binning, Conversion, Numbers, converted
 from ..opening import Bound
 from ..table import Batch
 from .engine import Engine
@@ -59,10 +59,8 @@ class Query:
     ) -> None:
         assert isinstance(bound.table, Engine)
         self.engine = bound.table
-        self.alias, self.more = (
-            {key: f"k{at}" for at, key in enumerate(keys)},
-            [f"m{at}" for at in range(len(more))],
-        )
+        self.alias = {key: f"k{at}" for at, key in enumerate(keys)}
+        self.more = [f"m{at}" for at in range(len(more))]
         self.amounts = {role: bound.names.get(role) for role in ("count", "weight")}
         roles = dict(zip([*self.alias.values(), *self.more], [*map(str, keys), *more], strict=True))
         self.frame = self.engine.select(
@@ -77,12 +75,8 @@ class Query:
 
     def count(self, frame: Any, more: Sequence[str], **limit: int | None) -> Iterator[Batch]:
         """The mass of each combination of the keys and of `more` columns of `frame`, which derives from ours."""
-        for batch in self.engine.aggregate(frame, [*self.alias.values(), *more], self.amounts, **limit):
-            columns = list(batch.columns)
-            for at, key in enumerate(self.alias):
-                if key in self._conversions:
-                    columns[at] = self._conversions[key](columns[at], batch.place)
-            yield batch._replace(columns=columns)
+        batches = self.engine.aggregate(frame, [*self.alias.values(), *more], self.amounts, **limit)
+        return (converted([self._conversions.get(key) for key in self.alias], batch) for batch in batches)
 
     def is_numeric(self, key: Key) -> bool:
         return self.schema[self.alias[key]].is_numeric()

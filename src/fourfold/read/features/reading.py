@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...core.keys import CLUSTER, KeyColumn
-from ...core.mass import Array, collapse
+from ...core.mass import Array
 from ...core.table import CountTable
 from ..memory.frames import Frame
 from ..opening import Bound
@@ -97,13 +97,7 @@ def _entries(source: CountedRows) -> CountTable:
     values = (*table.meta.labels, None)
     columns = {key: table.columns[key] for key in table.keys("cluster")}
     columns |= {key: KeyColumn(values, table.codes(key)) for key in source.keys}
-    codes, mass = collapse(
-        [x.codes for x in columns.values()], [len(x.values) for x in columns.values()], table.mass
-    )
-    columns = {
-        key: column._replace(codes=own) for (key, column), own in zip(columns.items(), codes, strict=True)
-    }
-    return CountTable(columns, mass, table.meta)
+    return CountTable(columns, table.mass, table.meta).project(columns)
 
 
 def _coded(

@@ -13,7 +13,7 @@ from ...core.errors import InputError
 from ...core.labels import NO_VALUE, clean, spelling
 from ...core.mass import Array
 from ..memory.columns import Coded, Column, encode
-from ..numbers import as_numbers
+from ..numbers import as_numbers, is_numeric
 from ..times.stamps import MISSING, StampReader
 
 Kind = Literal["number", "time", "duration", "category"]
@@ -53,26 +53,19 @@ def categories(values: Array) -> list[Any]:
 
 
 def _numbers(column: Column, text: bool) -> Array | None:
-    if isinstance(column, np.ndarray) and column.dtype.kind in "iufbMm":
-        if column.dtype.kind in "bMm":
-            return None
-        return column if column.dtype in (np.float32, np.float64) else column.astype(float)
+    if isinstance(column, np.ndarray) and column.dtype.kind in "bMm":
+        return None
+    if is_numeric(column) and not isinstance(column, list):
+        numbers = as_numbers(column, "features", str)
+        return numbers if numbers.dtype in (np.float32, np.float64) else numbers.astype(float)
     if isinstance(column, list | np.ndarray | Coded) or hasattr(column, "dictionary"):
         coded = encode(column)
         found = _from_objects(coded.values.tolist(), text)
         return None if found is None else np.append(found, np.nan)[coded.codes]
-    import pyarrow as pa
-
-    held, types = column.type, pa.types
     if column.null_count == len(column):
         return np.full(len(column), np.nan)
-    if types.is_integer(held) or types.is_floating(held) or types.is_decimal(held):
-        return _numbers(as_numbers(column, "features", str), text)
-    return (
-        _from_strings(column.cast(pa.large_string()))
-        if text and "string" in str(held) and not types.is_nested(held)
-        else None
-    )
+    is_text = str(column.type) in ("string", "large_string", "string_view")
+    return _from_strings(column.cast("large_string")) if text and is_text else None
 
 
 def _from_objects(values: list[Any], text: bool) -> Array | None:

@@ -15,7 +15,7 @@ from ...core.keys import LEFT_OUT, REASONS, TRUTH, Key, KeyColumn
 from ...core.labels import Label
 from ...core.mass import Mass
 from ...core.meta import Meta, Note
-from ...core.printed import is_printed_list
+from ...core.printed import is_printed_list, is_printed_record
 from ...core.spelling import word
 from ...core.table import CountTable
 from ..memory.columns import Coded
@@ -150,7 +150,7 @@ def _refuse_foreign(role: str, found: Sequence[Any], first: str, truth: Sequence
     """Refuse answers of another kind than the true labels, which would pass for a model that is always wrong."""
     if not rules.has_text(found) and not rules.has_text(truth):
         return
-    lists = [x for x in set(found).difference(truth) if is_printed_list(x)]
+    lists = [x for x in set(found).difference(truth) if is_printed_list(x) or is_printed_record(x)]
     if 2 * len(lists) > len(found):
         raise InputError(
             f"{role} holds lists or records ({listing(sorted(lists), 3)}), but it takes one label a row. Pass "

@@ -13,7 +13,7 @@ from ...core import labels as rules
 from ...core.errors import InputError, listing
 from ...core.labels import Label, spelling
 from ..memory.columns import is_array, library, to_ndarray
-from ..options import Options, as_list
+from ..options import Options
 
 
 def as_matrix(thing: Any) -> Any:
@@ -65,22 +65,17 @@ class Binding:
     """Score columns in a fixed order, which also breaks ties, and the class that each is for."""
 
     def __init__(self, names: Sequence[Any], options: Options) -> None:
-        declared = (
-            None if options.labels is None else [rules.clean(label) for label in as_list(options.labels)]
-        )
+        declared = [rules.clean(label) for label in options.declared]
         self.bare = all(type(name) is int for name in names) and list(names) == list(range(len(names)))
         keys: list[Any] = list(names)
-        if self.bare and declared is not None:
+        if self.bare and declared:
             if len(declared) != len(names):
                 raise InputError(
                     f"score has {len(names)} columns, but labels= names {len(declared)}. Name each column's class."
                 )
             keys = declared
-        shown = (
-            {str(name): label for label, name in (options.names or {}).items()}
-            if hasattr(options.names, "items")
-            else {}
-        )
+        pairs = options.names.items() if hasattr(options.names, "items") else ()
+        shown = {str(name): label for label, name in pairs}
         self.namings = [
             [rules.clean(key) for key in keys],
             [spelling(key) for key in keys],

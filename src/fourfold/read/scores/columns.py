@@ -32,11 +32,8 @@ def score_roles(score: Any, truth: Any, data: Any) -> tuple[dict[str, Any], list
     elif isinstance(score, Mapping):
         columns = dict(score)
     else:
-        columns = (
-            {name: name for name in score}
-            if isinstance(score, list | tuple) or hasattr(score, "tolist")
-            else None
-        )
+        several = isinstance(score, list | tuple) or hasattr(score, "tolist")
+        columns = {name: name for name in score} if several else None
     if columns is None or len(columns) == 1:
         return {"score": score if columns is None else next(iter(columns.values()))}, []
     if not columns:
@@ -134,9 +131,7 @@ class ScoreColumns:
 def _as_matrix(column: Column, batch: Batch) -> Array | None:
     """A column of equally long lists, or of their printed form, as a 2-D array; None for any other column."""
     if any(map(is_printed_list, as_objects(column[:10]))):
-        column = [
-            printed_items(x.strip()) or x or None if isinstance(x, str) else x for x in as_objects(column)
-        ]
+        column = [printed_items(x.strip()) if is_printed_list(x) else x or None for x in as_objects(column)]
     elif getattr(getattr(column, "type", None), "num_fields", 0):
         column = column.to_pylist()
     elif not isinstance(column, list) and getattr(column, "dtype", None) != np.dtype(object):

@@ -24,12 +24,14 @@ class InSourceOrder(Numbers):
 
     def __init__(self, rows: int) -> None:
         super().__init__("time")
-        self.rows, self.seen, self.first_place = rows, 0, ""
+        self.rows, self.seen = rows, 0
+
+    def start(self) -> Conversion:
+        self.seen = 0
+        return self.apply
 
     def apply(self, column: Column, place: Place) -> Array:
-        self.first_place = self.first_place or place(0)
-        start = 0 if place(0) == self.first_place else self.seen  # a reader may start again
-        self.seen = start + len(column)
+        start, self.seen = self.seen, self.seen + len(column)
         return np.arange(start, self.seen) // self.rows
 
     def in_engine(self, column: Any, dtype: Any) -> tuple[Any, Conversion]:

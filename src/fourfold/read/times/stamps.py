@@ -12,7 +12,7 @@ from ...core.errors import InputError, quote
 from ...core.labels import NO_VALUE, clean
 from ...core.mass import Array
 from ..memory.columns import Coded, Column, arrow_valid, arrow_view, encode
-from ..numbers import Place, as_numbers
+from ..numbers import Place, as_numbers, is_numeric
 from .text import EITHER, Written, parse_time
 
 DAY, QUARTER_HOUR = 86_400, 900
@@ -133,14 +133,6 @@ class StampReader:
         if name := _zone_name(value.tzinfo):
             self.zones.add(name)
         return Written(clock, value.utcoffset())
-
-
-def is_numeric(column: Column) -> bool:
-    if isinstance(column, np.ndarray):
-        return column.dtype.kind in "iuf"
-    if isinstance(column, list):
-        return bool(column) and set(map(type, column)) <= {int, float}
-    return str(getattr(column, "type", "")).startswith(("int", "uint", "float", "double", "decimal"))
 
 
 def from_numbers(numbers: Array) -> Stamps:
