@@ -52,7 +52,7 @@ CASES = {
         lambda: ff.evaluate(*random.integers(30, size=(2, 300))),
     ),
     "look_alike_labels": (
-        lambda: rows(GOOD | {("yes", "**yes**"): 5}),
+        lambda: rows(GOOD | {("yes", "yes,"): 5}),
         lambda: rows({("C", "C"): 20, ("C++", "C++"): 20, ("C#", "C#"): 20}),
     ),
     "look_alike_tags": (

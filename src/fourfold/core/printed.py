@@ -52,7 +52,7 @@ def printed_items(text: str) -> list[str] | set[str] | None:
     """
     if not (bracketed := _BRACKETED.fullmatch(as_literal(text))):
         return None
-    inner = "".join(bracketed.groups(""))
+    inner = bracketed[1] or bracketed[2] or bracketed[3] or ""
     values = [a or b for a, b in _QUOTED.findall(inner)]
     if not values:
         inner = _WHOLE_FLOAT.sub(r"\1", inner).strip().removesuffix(",")

@@ -23,8 +23,10 @@ _SEPARATOR = re.compile(r"(?<=[^\W_])(?:[\s_]+|\s*[-‐‑]\s*)(?=[^\W_])")
 
 def unadorned(text: str) -> str:
     """The text at its usual width, without quotes, bold, invisible characters or a closing mark, and spaced."""
-    core = text = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-    core = _UNSEEN.sub("", core)
+    if not text.isascii():
+        text = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+        text = _UNSEEN.sub("", text) or text
+    core = text
     while core:
         text, core = core, core.rstrip(".?!。").strip()
         core = core[1:-1].strip() if len(core) > 1 and core[0] + core[-1] in _QUOTES else core

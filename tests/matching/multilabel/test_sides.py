@@ -152,3 +152,8 @@ def test_a_row_with_no_partner_is_no_empty_set(tmp_path):
     with pytest.raises(ff.InputError, match="1 of the rows have a missing prediction"):
         ff.multilabel(data=paths, id="id")
     assert ff.multilabel(data=paths, id="id", missing="drop").exact_match == 0.5
+
+
+def test_aliases_match_any_spelling_as_they_do_for_one_label():
+    result = ff.multilabel([{"cat", "dog"}, {"dog"}], [{"Kitty.", "dog"}, {"dog"}], aliases={"kitty": "cat"})
+    assert result.labels == ["cat", "dog"] and result.metric("micro_f1") == 1

@@ -76,7 +76,7 @@ def parse(cell: object, spaced: bool = False) -> Cell:
 
 
 def _parse_text(text: str, spaced: bool) -> Cell:
-    if is_printed_record(text):
+    if ":" in text and is_printed_record(text):
         raise InputError(
             f"{quote(text)} is a record, and not a row's labels. List only the labels that the row has, or give "
             "each label a column."

@@ -21,10 +21,12 @@ from ...read.groups import with_bins
 from ...read.joins.join import ById
 from ...read.key_reader import KeyReader
 from ...read.labels.classes import declare, display_names
+from ...read.labels.cleaning import class_values
 from ...read.labels.left_out import NO_PREDICTION, NO_TRUTH, announce
-from ...read.memory.columns import encode
-from ...read.options import Options, as_list, as_pairs
+from ...read.memory.columns import Coded, encode, objects
+from ...read.options import Options, as_list
 from ...read.roles.class_columns import stems
+from ...read.scores.columns import DEFAULT_THRESHOLD
 from ...read.table import Arrays
 from .marks import Marks, read_marks
 from .sides import Layout, SparseRows
@@ -97,11 +99,11 @@ def count_patterns(reader: KeyReader, truth: Layout, other: Layout, threshold: A
     meta = source_meta(reader)
     notes = [*meta.notes, *{note.code: note for part in parts for note in part.meta.notes}.values()]
     decision = None
-    if other.side == "score" and len(set(cuts or [0.5])) > 1:
+    if other.side == "score" and len(set(cuts or [DEFAULT_THRESHOLD])) > 1:
         each = ", ".join(f"{label} {cut!r}" for label, cut in zip(labels[1][:12], cuts or (), strict=False))
         notes.append(Note("thresholds", {"thresholds": each}))
     elif other.side == "score":
-        decision = Decision(cuts[0] if cuts else 0.5)
+        decision = Decision(cuts[0] if cuts else DEFAULT_THRESHOLD)
     meta = meta._replace(listed=tuple(listed), ordered=bool(listed), notes=tuple(notes), decision=decision)
     whole = Patterns.concatenate(parts, **meta._replace(match=options.match)._asdict())
     if not whole.labels:
@@ -141,7 +143,11 @@ def _read(
             gaps = isinstance(table := reader.bound.table, ById) and table.unmatched > 0
             given = read_marks(other, labels[1], columns[middle:], cuts, reader.text, place, gaps)
             part = _from_marks(
-                _aliased(own, reader.options), _aliased(given, reader.options), keys, each, reader.options
+                _aliased(own, reader.options, reader.text),
+                _aliased(given, reader.options, reader.text),
+                keys,
+                each,
+                reader.options,
             )
         # Rows that are in memory anyway are merged only when an interval or a file needs that.
         parts.append(part if isinstance(reader.bound.table, Arrays) else part.distinct())
@@ -150,13 +156,15 @@ def _read(
     return parts
 
 
-def _aliased(side: Marks, options: Options) -> Marks:
+def _aliased(side: Marks, options: Options, text: bool) -> Marks:
     if options.aliases is None:
         return side
     if not hasattr(options.aliases, "items"):
         raise InputError("With several labels a row, aliases= takes a mapping or a file, not a function.")
-    aliases = {spelling(alias): spelling(label) for alias, label in as_pairs(options.aliases)}
-    return side._replace(labels=[aliases.get(spelling(label), label) for label in side.labels])
+    (labels,) = class_values([Coded(objects(side.labels), side.label)], text, options)
+    if None in labels[:-1]:
+        raise InputError("With several labels a row, aliases= must give every label a class.")
+    return side._replace(labels=labels[:-1])
 
 
 def _from_sparse(truth: SparseRows, pred: SparseRows, keys: Mapping[Key, KeyColumn], mass: Mass) -> Patterns:

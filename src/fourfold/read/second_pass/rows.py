@@ -93,15 +93,19 @@ class CountedRows(NamedTuple):
     def _items(self, roles: Sequence[str], clusters: bool) -> Iterator[ClassifiedBatch]:
         """The entries of a table that was made from a long one, each with the columns of its item's first row."""
         table, keys = self.table.counted(), self.table.keys("id")
-        waiting = table.entries_by(keys)
+        # The entries of one id are next to each other.
+        starts = np.flatnonzero(np.diff([table.codes(key) for key in keys], prepend=-1).any(0))
+        sizes = np.diff(starts, append=len(table))
+        known = zip(*(table.columns[key].take(starts).decode().tolist() for key in keys), strict=True)
+        waiting = dict(zip(known, range(len(starts)), strict=True))
         reader = KeyReader(self.bound, keys, self.options)
         for batch in reader.batches(roles, each_row=True):
             raw = map(encode, batch.columns[: len(keys)])
             ids = (objects(clean_values([x], reader.text)[0])[x.codes].tolist() for x in raw)
-            firsts = {row: waiting.pop(x) for row, x in enumerate(zip(*ids, strict=True)) if x in waiting}
-            if firsts:
-                entries = table.where(np.concatenate(list(firsts.values())))
-                rows = np.repeat(list(firsts), list(map(len, firsts.values())))
+            item = np.array([waiting.pop(x, -1) for x in zip(*ids, strict=True)])
+            if len(firsts := np.flatnonzero(item >= 0)):
+                rows = np.repeat(firsts, sizes[item[firsts]])
+                entries = table.where(starts[item[rows]] + np.arange(len(rows)) - rows.searchsorted(rows))
                 yield ClassifiedBatch(
                     [entries.codes(key) for key in self.keys],
                     np.ones(len(rows), bool),
@@ -109,6 +113,8 @@ class CountedRows(NamedTuple):
                     [_take(column, rows) for column in batch.columns[len(reader.keys) :]],
                     entries.mass,
                 )
+            if not waiting:
+                return
 
     def _places(self, key: Key) -> dict[Any, int]:
         """Each label's class index, also under its typed form, since one batch may read 'true' as True."""

@@ -15,7 +15,7 @@ from ...core.errors import InputError, listing, quote
 from ...core.mass import Array
 from ..memory.columns import Coded
 from ..numbers import numbers_or_nan
-from .proof import RunningTotals, as_coded_text
+from .proof import RunningTotals, as_coded_text, texts
 from .suspects import ENOUGH_ROWS, MOST_ROWS, Suspect, as_text, figures_in, is_caption, names_a_summary
 
 
@@ -29,13 +29,17 @@ def refuse_totals(labels: Sequence[Coded], rows: Array, counted: bool, known: Co
     alone = (np.bincount(truth.codes)[truth.codes] == 1) & (counted | (rows == 1))
     if not alone.any() or rows[~alone].sum() < ENOUGH_ROWS:
         return
-    data, lone = ([as_coded_text(column[chosen]) for column in labels] for chosen in (~alone, alone))
+    lone = list(zip(*(texts(column[alone]) for column in labels), strict=True))
+    # Where many rows have a class to themselves, one of those can equal a count by chance.
+    few = len(lone) <= MOST_ROWS
+    suspects = [cells for cells in lone if cells[0] and (_is_captioned(cells) or (few and figures_in(cells)))]
+    if not suspects:
+        return
+    data = [as_coded_text(column[~alone]) for column in labels]
     classes = {cell for column in data for cell in column.values[np.unique(column.codes)]}
     classes = classes.union(map(as_text, known)) - {""}
-    entries = zip(*(column.values[column.codes].tolist() for column in lone), strict=True)
-    for cells in (cells for cells in entries if cells[0] and classes.isdisjoint(cells)):
-        # Where many rows have a class to themselves, one of those can equal a count by chance.
-        if _is_captioned(cells) or (len(lone[0]) <= MOST_ROWS and _adds_up(cells, data, rows[~alone])):
+    for cells in filter(classes.isdisjoint, suspects):
+        if _is_captioned(cells) or _adds_up(cells, data, rows[~alone]):
             raise InputError(
                 f"One row holds {listing(list(filter(None, cells)))}, which looks like totals or a remark and not "
                 f"like data. Filter it out, or pass ignore={quote(cells[0])}. If it is data, list the classes "
@@ -45,9 +49,9 @@ def refuse_totals(labels: Sequence[Coded], rows: Array, counted: bool, known: Co
 
 def _is_captioned(cells: Sequence[str]) -> bool:
     """As 'Total' with no prediction, or 'Accuracy' beside a number."""
-    if figures_in(cells):
-        return any(map(is_caption, cells))
-    return names_a_summary(cells[0]) and not any(cells[1:])
+    if not any(cells[1:]):
+        return names_a_summary(cells[0])
+    return any(map(is_caption, cells)) and bool(figures_in(cells))
 
 
 def _adds_up(cells: Sequence[str], data: Sequence[Coded], rows: Array) -> bool:
