@@ -113,7 +113,8 @@ def quantile_steps(ranking: Ranking, parts: int, flagged: int) -> Steps:
     for at, size in enumerate(rows):
         if min(rows[kept[-1]] - size, size, abs(size - flagged) or FEWEST_ROWS) >= FEWEST_ROWS:
             kept.append(at)
-    return steps_at(ranking, cuts[kept].tolist())
+    fp, tp = (side.at_least(cuts[kept])[::-1] for side in ranking.sides)
+    return Steps(cuts[kept][::-1], tp, fp)
 
 
 def rows_at_least(ranking: Ranking, thresholds: Array) -> Array:
