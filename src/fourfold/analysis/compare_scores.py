@@ -69,7 +69,9 @@ def paired_scores(
         observed, unseen = observed._replace(third=0.0), 0.0
     elif query.base not in LOSS_OF:  # an area's variance rests on the smaller side
         fewest = min(delong.effective_rows(side) for side in rankings[0].sides if side.total)
-        clustering = clustering._replace(freedom=min(clustering.freedom, max(fewest / clustering.effect - 1, 1)))
+        clustering = clustering._replace(
+            freedom=min(clustering.freedom, max(fewest / clustering.effect - 1, 1))
+        )
     found = Uncertainty.around(observed, (-unseen, unseen), method == CAUTIOUS, clustering)
     return Change.of(
         query, value, found if found.freedom == np.inf else found.without_short_tails(), level, test

@@ -4,7 +4,8 @@ Every interval for clustered rows is that of independent ones, with this many ti
 Graubard 1998). The effect is estimated twice, and the larger is used:
 
 - from the squared sums of the clusters' influences, which assumes nothing, but rests on the few largest clusters;
-- from one correlation between any two rows of a cluster, to which the small clusters add as well.
+- from one correlation between any two rows of a cluster, to which the small clusters add as well. This one counts
+  only within three standard errors of the first, so that with many clusters the two agree.
 """
 
 from __future__ import annotations
@@ -51,10 +52,11 @@ class Clustering(NamedTuple):
             between = squares / variance * clusters / (clusters - 1)
             excess = damped / variance * informative / (informative - 1) * total - damped_total
             correlation = np.minimum(excess / (damped_paired - damped_total), 1)
+            plausible = between * np.exp(3 * np.sqrt(2 / (clusters - 1)))
+            effect = np.fmax(between, np.minimum(1 + correlation * (size - 1), plausible))
         # Where no row has any influence, or in one cluster, nothing shows how alike rows are: assume wholly.
         unknown = ~np.greater(variance, 1e-24) | (total**2 < 1.001 * total_squares)
-        effect = np.where(unknown, size, np.fmax(between, 1 + correlation * (size - 1)))
-        return cls(np.fmax(effect, 1), informative - 1)
+        return cls(np.fmax(np.where(unknown, size, effect), 1), informative - 1)
 
 
 INDEPENDENT = Clustering()
