@@ -162,3 +162,15 @@ def test_a_model_that_flags_fewer_rows_is_not_taken_for_labels_that_are_late():
     assert latest["value"] == pytest.approx(
         ff.curves(TRUTH[-4000:], score[-4000:]).metric("roc_auc"), abs=0.06
     )
+
+
+@pytest.mark.parametrize("by", [None, SITE])
+def test_a_report_allows_for_a_queue_at_another_threshold(by):
+    true = ff.evaluate(TRUTH, PRED).precision
+    report = ff.evaluate(POLICIES["a queue at 0.75"], score=SCORE, by=by, metrics="precision")
+    facts = report.findings[0].facts
+    assert facts["value"] == report.precision > true + 0.1 and facts["low"] < true < facts["high"]
+    assert ff.check(report, f"precision >= {true + 0.08}").status == "fail"
+    only_queue = ff.evaluate(labelled(SCORE >= 0.75), score=SCORE, by=by)
+    assert ff.check(only_queue, f"precision >= {true + 0.08}").status == "inconclusive"
+    assert ff.check(ff.evaluate(ONLY_FLAGGED, score=SCORE, by=by), f"precision >= {true - 0.05}")

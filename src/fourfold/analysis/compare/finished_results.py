@@ -12,7 +12,7 @@ from ..gate.evidence import Evidence, Measured
 from ..paired_intervals import Change, paired_change
 from .by_cluster import joint_rows
 from .models import Models, Pair, comparable
-from .unpaired import AgainstBaseline, aligned, common_metrics, unpaired_change
+from .unpaired import AgainstBaseline, aligned, unpaired_change
 
 Source = Callable[[float, str], Evidence]
 """From a level and a method to a result's evidence."""
@@ -24,7 +24,7 @@ class FinishedResults(Models):
     def __init__(self, names: Sequence[str], sources: Sequence[Source], positive: Any = None) -> None:
         self.names, self._sources = tuple(names), sources
         self.counts, sides = aligned([source(0.95, "auto") for source in sources], positive)
-        self._sides, self.default_metric = sides, common_metrics(sides)[0]
+        self._sides, self.default_metric = sides, min((side.default_metrics for side in sides), key=len)[0]
         self._matched = [
             x.counted for x in sides if isinstance(x.counted, Counts) and x.counted.meta.unit != "row"
         ]

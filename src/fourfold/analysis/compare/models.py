@@ -24,7 +24,7 @@ from ...stats.paired import mcnemar, tango
 from ..compare_scores import paired_scores
 from ..estimate.weighting import weighted_by_score_keys
 from ..estimator import Estimate
-from ..gate.evidence import Evidence, Measured, is_labelled
+from ..gate.evidence import Evidence, Measured, WithBaseline, is_labelled
 from ..gate.measurements import MatrixEvidence, ScoreEvidence
 from ..matrix.findings import look_alike_facts
 from ..paired_intervals import Change, Rows, paired_change
@@ -227,24 +227,18 @@ def comparable(metric: str) -> Query:
     return query
 
 
-class PairedEvidence(Evidence):
+class PairedEvidence(WithBaseline):
     """The second of two paired models, with its change from the first."""
 
-    has_baseline = True
-
     def __init__(self, models: Models, pair: Pair, level: float, method: str, unchanged: bool) -> None:
-        self.models, self.pair, self.unchanged = models, pair, unchanged
-        self.level, self.method = level, method
-        self.before, self.now = (models.evidence(model, level, method) for model in pair)
-        self.counted, self.default_metrics = self.now.counted, self.now.default_metrics
+        before, now = (models.evidence(model, level, method) for model in pair)
+        super().__init__(now, before, unchanged)
+        self.models, self.pair, self.level, self.method = models, pair, level, method
         first, second = (models.names[model] for model in pair)
         self.notes = [Note("paired_baseline", {"first": first, "second": second})]
         self.notes += [Note("same_answers", {})] * unchanged
         if isinstance(old := self.before.counted, Counts) and old.unanswered:  # which lowers the baseline
             self.notes += [Note("model_unanswered", {"model": first, "rows": old.unanswered})]
-
-    def measure(self, name: str) -> Measured:
-        return self.now.measure(name)
 
     def change(self, name: str) -> Measured:
         """The paired change. For a count, or where some rows are unrepresented, it is the plain difference."""
@@ -258,7 +252,3 @@ class PairedEvidence(Evidence):
     def groups(self) -> Mapping[GroupName, Evidence]:
         evidence = partial(PairedEvidence, pair=self.pair, level=self.level, method=self.method)
         return {name: evidence(part, unchanged=self.unchanged) for name, part in self.models.groups().items()}
-
-    @property
-    def group_columns(self) -> tuple[str, ...]:
-        return self.models.group_columns

@@ -15,7 +15,7 @@ from ...core.patterns import Patterns
 from ...stats.levels import two_sided, z_value
 from ...stats.mover import combine
 from ..estimator import UNDEFINED, Estimate
-from ..gate.evidence import Evidence, Measured
+from ..gate.evidence import Evidence, Measured, WithBaseline
 from ..multilabel_intervals import label_counts
 from ..paired_intervals import Change
 
@@ -58,11 +58,6 @@ def _bare(counts: Counts) -> Counts:
     )
 
 
-def common_metrics(sides: Sequence[Evidence]) -> Sequence[str]:
-    """The shortest of the results' lists of default metrics, which all of them can give."""
-    return min((side.default_metrics for side in sides), key=len)
-
-
 def unpaired_change(first: Estimate, second: Estimate, *, level: float) -> Change:
     """From two independent estimates. The p-value reads the limit that faces zero as a standard error."""
     value = second.value - first.value
@@ -74,15 +69,11 @@ def unpaired_change(first: Estimate, second: Estimate, *, level: float) -> Chang
     return Change(Estimate(value, low, high), p_value, "unpaired")
 
 
-class AgainstBaseline(Evidence):
+class AgainstBaseline(WithBaseline):
     """A result, with its change from an earlier one."""
 
-    has_baseline = True
-
     def __init__(self, now: Evidence, before: Evidence, unchanged: bool | None = None) -> None:
-        self.now, self.before, self.counted = now, before, now.counted
-        self.default_metrics = common_metrics([now, before])
-        self.unchanged = now.same_counts(before) if unchanged is None else unchanged
+        super().__init__(now, before, now.same_counts(before) if unchanged is None else unchanged)
         own = [Note("same_as_baseline", {})] if self.unchanged else _class_differences(now, before)
         self.notes = [*now.notes, *own]
         self.advice = [Note("unpaired_baseline", {})]
@@ -95,9 +86,6 @@ class AgainstBaseline(Evidence):
             if index is not None and now.counted.labels[index] in old.labels:
                 before = before.with_classes_of(old.with_meta(positive=now.counted.labels[index]))
         return cls(now, before)
-
-    def measure(self, name: str) -> Measured:
-        return self.now.measure(name)
 
     def change(self, name: str) -> Measured:
         now, before = self.now.measure(name), self.before.measure(name).estimate
@@ -114,13 +102,6 @@ class AgainstBaseline(Evidence):
             else part
             for name, part in self.now.groups().items()
         }
-
-    @property
-    def group_columns(self) -> tuple[str, ...]:
-        return self.now.group_columns
-
-    def supports(self) -> dict[Label, float]:
-        return self.now.supports()
 
     def classes(self) -> list[Label]:
         return list(dict.fromkeys([*self.now.classes(), *self.before.supports()]))

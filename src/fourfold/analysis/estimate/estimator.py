@@ -24,9 +24,10 @@ from ...stats import bootstrap
 from ...stats.levels import check_level, z_value
 from ..estimator import CAUTIOUS, UNDEFINED, Estimate, Interval, MetricEstimator
 from ..intervals import Estimator
-from .rows import VERDICT, all_rows, labelled_unevenly
+from .rows import VERDICT, all_rows, has_unlabelled, labelled_unevenly
 from .sample import PartialSample, cells_by
 from .stratified import Figure, Stratified
+from .within_cells import weighted_within_cells
 
 METHODS = ("auto", "exact", "wald")
 _FEW_CLASSES, _SMALL_CLASS = 5, 8
@@ -43,6 +44,7 @@ _POOLED = (
 @dataclass(eq=False)
 class PartialEstimator(MetricEstimator):
     """Estimates from a `table` made by `all_rows`. `population` has the size of each predicted class.
+    `naive` is the matrix of the labelled rows, where the table has them weighted.
 
     The method "exact" counts the whole further label against each limit, as Clopper and Pearson's interval
     does, and "wald" is the textbook's multiple of the standard error.
@@ -53,6 +55,7 @@ class PartialEstimator(MetricEstimator):
     method: str = "auto"
     population: Array | None = None
     most: int = bootstrap.MOST
+    naive: Counts | None = None
 
     def __post_init__(self) -> None:
         check_level(self.level)
@@ -233,6 +236,9 @@ def own_method(method: str) -> str:
 
 def for_uneven_labels(counts: Counts, level: float, method: str) -> PartialEstimator | None:
     """The estimator to use in place of the matrix's own, where its rows are clearly not a random sample."""
-    if not labelled_unevenly(counts.table):
+    if not has_unlabelled(counts.table):
         return None
-    return PartialEstimator(all_rows(counts.table), level, own_method(method))
+    rows = all_rows(counts.table)
+    if (weighted := weighted_within_cells(rows, counts)) is not None:
+        return PartialEstimator(weighted, level, own_method(method), naive=counts)
+    return PartialEstimator(rows, level, own_method(method)) if labelled_unevenly(counts.table) else None

@@ -115,7 +115,7 @@ def corrected(
     """The metrics asked for and the usual ones, but for those that need a positive class where there is none."""
     counts = estimator.counts
     queries = {x.name: x for x in (*asked, *map(find, usual)) if not _of_each_class(x, counts)}
-    naive = Estimator(counts, estimator.level).estimates(list(queries.values()))
+    naive = Estimator(estimator.naive or counts, estimator.level).estimates(list(queries.values()))
     found = estimator.estimates(list(queries.values()))
     return {
         name: Corrected(query, alone, estimate, estimator.by_judge(query))

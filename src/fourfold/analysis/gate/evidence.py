@@ -124,5 +124,27 @@ class Evidence:
         return False
 
 
+class WithBaseline(Evidence):
+    """A result, `now`, beside its baseline, `before`. A subclass gives `change`."""
+
+    has_baseline = True
+
+    def __init__(self, now: Evidence, before: Evidence, unchanged: bool) -> None:
+        self.now, self.before, self.unchanged = now, before, unchanged
+        self.counted, self.in_catalogue = now.counted, now.in_catalogue
+        # The shorter list is of the result that offers less, such as scores alone.
+        self.default_metrics = min(now.default_metrics, before.default_metrics, key=len)
+
+    def measure(self, name: str) -> Measured:
+        return self.now.measure(name)
+
+    def supports(self) -> dict[Label, float]:
+        return self.now.supports()
+
+    @property
+    def group_columns(self) -> tuple[str, ...]:
+        return self.now.group_columns
+
+
 def is_labelled(name: str) -> bool:
     return isinstance(name, str) and name.lower() in ("labelled", "labeled")
