@@ -84,3 +84,18 @@ def test_the_standard_error_of_accuracy_follows_weights():
 def test_a_multilabel_model_that_always_says_yes_is_at_chance():
     truth = np.random.default_rng(4).random((50, 4)) < 0.4
     assert "chance_labels" in [finding.code for finding in ff.multilabel(truth, np.ones_like(truth)).findings]
+
+
+@pytest.mark.parametrize("by_prediction", [False, True])
+@pytest.mark.parametrize("prevalence", [0.002, 0.05, 0.9])
+def test_another_prevalence_leaves_the_intervals_within_classes_as_they_are(prevalence, by_prediction):
+    random = np.random.default_rng(5)
+    truth = (random.random(1500) < 0.3).astype(int)
+    score = random.normal(size=1500) + 3 * truth
+    weight = np.where(score < 0.5, 20, 1) if by_prediction else random.choice([0.5, 1, 4], 1500)
+    before, after = (
+        ff.evaluate(truth, (score >= 0.5).astype(int), score=score, weight=weight, prevalence=x)
+        for x in (None, prevalence)
+    )
+    for name in ("recall", "specificity", "balanced_accuracy", "roc_auc"):
+        assert after.interval(name) == approx(before.interval(name), abs=0.015), name

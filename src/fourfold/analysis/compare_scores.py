@@ -49,8 +49,7 @@ def paired_scores(
     weights, changes, unseen = np.max([unseen_weights(ranking) for ranking in rankings], 0), [], 0.0
     for at, chosen in enumerate((~positive, positive)):
         before, after = (
-            x.influences[at].values[x.influences[at].side.values.searchsorted(scores[chosen])]
-            for x, scores in zip(linearised, models, strict=True)
+            x.influences[at].at(scores[chosen]) for x, scores in zip(linearised, models, strict=True)
         )
         side = Side(models[0][chosen], mass.take(chosen), {name: key[chosen] for name, key in keys.items()})
         changes.append(delong.Influence(side, after - before))

@@ -17,7 +17,6 @@ from ..metrics.families.everyday import CORE
 from ..stats import bootstrap, ratios
 from ..stats.levels import z_value
 from ..stats.trials import Trials
-from ..stats.unseen import weight_basis
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
 from .leave_out import Outcomes
 from .resampling import Entries, Resampler
@@ -192,11 +191,7 @@ class Estimator(MetricEstimator):
 
     @cached_property
     def _shares(self) -> ShareCounter:
-        counts, tallies = self.counts, Tallies(self.cells.margins)
-        if counts.mass.squares is not None:
-            squares = Cells(counts.k, counts.truth, counts.pred, counts.mass.squares).margins
-            basis = weight_basis(counts.truth, [counts.pred], counts.mass, counts.k, counts.fixed_mix)
-            tallies = Tallies(self.cells.margins, squares, basis)
+        counts, tallies = self.counts, Tallies.of(self.counts, self.cells.margins)
         if self._clustered and (clusters := self._resampler.sample.clusters):
             outcomes = Outcomes.of_matrix(counts.truth, counts.pred, counts.k)
             return ShareCounter(tallies, self.level, ClusterMargins.of(outcomes, clusters, counts.k))

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.mass import Array
+from ..core.mass import Array, Mass
 from ..core.ranking import Ranking, Side
 from ..metrics import score_metrics
 from ..metrics.cells import Margins, row_unit
 from ..stats import delong
 from ..stats.delong import Influence
 from ..stats.sample import ADDED_ROWS
+from ..stats.unseen import class_factors
 from .shares import Tallies
 
 LOSS_OF = {"log_loss": score_metrics.log_losses, "brier": score_metrics.squared_errors}
@@ -125,15 +126,27 @@ def side_weight(side: Side) -> float:
     return row_unit(side.mass) if side.mass else 1.0
 
 
-def unseen_weights(ranking: Ranking) -> tuple[float, float]:
-    """What one more negative with a high score would weigh, and one more positive with a low one."""
+def unseen_weights(ranking: Ranking, reweighted: bool = False) -> tuple[float, float]:
+    """What one more negative with a high score would weigh, and one more positive with a low one.
+
+    `reweighted` says that the classes were scaled to another prevalence.
+    """
     negative, positive = ranking.sides
     if not (negative.total and positive.total and _weighted(ranking)):
         return side_weight(negative), side_weight(positive)
     cuts = np.sort(np.concatenate([_quantiles(side, np.linspace(0, 1, _CUTS)) for side in ranking.sides]))
-    tallies = Tallies.of_thresholds(*(_margins(ranking, cuts, part) for part in ("amount", "second", "rows")))
     middle = cuts.searchsorted(_quantiles(positive, np.linspace(0, 1, _CUTS))[_CUTS // 2])
-    return float(tallies.unseen_weight("FP")[middle]), float(tallies.unseen_weight("FN")[middle])
+    factors = np.ones(2)
+    if reweighted:
+        truth = np.repeat([0, 1], [len(side.values) for side in ranking.sides])
+        bins = cuts.searchsorted(np.append(negative.values, positive.values))
+        factors = class_factors(truth, bins, Mass.join([negative.masses, positive.masses]), 2)
+        ranking = Ranking(
+            *(Side(x.values, x.masses.scaled(1 / f)) for x, f in zip(ranking.sides, factors, strict=True))
+        )
+    tallies = Tallies.of_thresholds(*(_margins(ranking, cuts, part) for part in ("amount", "second", "rows")))
+    high, low = factors * [tallies.unseen_weight(outcome)[middle] for outcome in ("FP", "FN")]
+    return float(high), float(low)
 
 
 def _weighted(ranking: Ranking) -> bool:

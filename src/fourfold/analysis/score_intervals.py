@@ -32,6 +32,7 @@ from .score_influence import (
     linearise_calibration,
     linearise_loss,
     side_weight,
+    unseen_weights,
 )
 from .shares import binomial_method
 
@@ -148,8 +149,10 @@ class ScoreEstimator(MetricEstimator):
         if ranking is not None or query.base in LOSSES:
             if query.base == "calibration_error":
                 one = linearise_calibration(ranking or self._confidence)
+            elif ranking is None:
+                one = self._linearised_loss(query)
             else:
-                one = self._linearised_loss(query) if ranking is None else linearise(query.base, ranking)
+                one = linearise(query.base, ranking, unseen_weights(ranking, self.counts.fixed_mix))
             return delong.cumulants(value, one.influences), one
         rankings, weights = self.averaged(query)
         parts = [

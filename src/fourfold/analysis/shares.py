@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.counts import Counts
 from ..core.mass import Array, Mass
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Cells, Margins
@@ -20,7 +21,7 @@ from ..metrics.compute import per_class
 from ..metrics.formula import divide
 from ..stats.sample import Units
 from ..stats.trials import Tally, Trials, cluster_terms
-from ..stats.unseen import WeightBasis, dispersion
+from ..stats.unseen import WeightBasis, dispersion, weight_basis
 from .estimator import CAUTIOUS, Estimate
 from .leave_out import Outcomes, UnitMargins
 
@@ -103,11 +104,29 @@ def _probe(query: Query) -> Share | None:
 
 
 class Tallies(NamedTuple):
-    """Margins over any axes (classes, thresholds) and, under sampling weights, those of the squared weights."""
+    """Margins over any axes (classes, thresholds) and, under sampling weights, those of the squared weights.
+
+    Where classes were reweighted, `as_sampled` has the two as they were before.
+    """
 
     margins: Margins
     squares: Margins | None = None
     basis: WeightBasis = WeightBasis()
+    as_sampled: tuple[Margins, Margins] | None = None
+
+    @classmethod
+    def of(cls, counts: Counts, margins: Margins) -> Tallies:
+        """Those of a matrix with these `margins`."""
+        if counts.mass.squares is None:
+            return cls(margins)
+
+        def sums(amounts: Array) -> Margins:
+            return Cells(counts.k, counts.truth, counts.pred, amounts).margins
+
+        basis = weight_basis(counts.truth, [counts.pred], counts.mass, counts.k, counts.fixed_mix)
+        before = basis.as_sampled(counts.truth, counts.mass)
+        as_sampled = (sums(before.amount), sums(before.second)) if counts.fixed_mix else None
+        return cls(margins, sums(counts.mass.squares), basis, as_sampled)
 
     @classmethod
     def of_thresholds(cls, margins: Margins, squares: Margins, rows: Margins) -> Tallies:
@@ -124,8 +143,13 @@ class Tallies(NamedTuple):
         """What one more row with this outcome, such as "FN", would weigh."""
         if self.squares is None:
             return np.ones(np.shape(self.margins.TP))
-        groups = (next(group for group in key if outcome in group) for key in (_BY_TRUTH, _BY_PRED))
-        return self.basis.weight(*(divide(_sum(self.squares, x), _sum(self.margins, x)) for x in groups))
+        groups = [next(group for group in key if outcome in group) for key in (_BY_TRUTH, _BY_PRED)]
+        margins, squares = self.as_sampled or (self.margins, self.squares)
+        typical = [divide(_sum(squares, x), _sum(margins, x)) for x in groups]
+        if self.as_sampled is None:
+            return self.basis.weight(*typical)
+        reweighted = divide(_sum(self.squares, groups[0]), _sum(self.margins, groups[0]))
+        return self.basis.weight(*typical) * divide(reweighted, typical[0])
 
     def trials(self, share: Share) -> Trials:
         """The share's hits and misses, whose `limits` are its interval."""

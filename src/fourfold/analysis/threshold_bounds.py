@@ -45,7 +45,7 @@ class Candidates(NamedTuple):
         return cls(cuts, Tallies.of_thresholds(margins, squares, rows), prevalence)
 
     def take(self, at: int) -> Candidates:
-        margins, squares, basis = self.tallies
+        margins, squares, basis, _ = self.tallies
         return self._replace(
             cuts=self.cuts[[at]], tallies=Tallies(margins.take([at]), squares and squares.take([at]), basis)
         )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.mass import Array, Mass
-from ..core.ranking import Ranking, Side
+from ..core.ranking import Ranking, Side, ascending_order, positions
 from ..metrics import score_metrics
 from ..metrics.formula import divide
 from .clusters import INDEPENDENT, Clustering
@@ -24,6 +24,12 @@ class Influence(NamedTuple):
 
     side: Side
     values: Array
+
+    def at(self, scores: Array) -> Array:
+        """That of rows with these scores, which are the side's in any order."""
+        order, found = ascending_order(scores), np.empty(len(scores))
+        found[order] = self.values[positions(self.side.values, scores[order])]
+        return found
 
 
 def cumulants(value: float, influences: Sequence[Influence]) -> Cumulants:

@@ -15,15 +15,23 @@ _ALL_PAIRS = 8
 
 
 class WeightBasis(NamedTuple):
-    """Whether weights may have been set by the true class, and whether by the prediction."""
+    """Whether weights may have been set by the true class, and whether by the prediction.
+
+    Where classes were reweighted afterwards, that is about the weights before, and `factors` are the classes'.
+    """
 
     truth: Any = True
     pred: Any = True
+    factors: Array | None = None
 
     @classmethod
     def of(cls, within_truth: Any, within_pred: Any) -> WeightBasis:
         """From each key's `dispersion`. A key is ruled out where the other leaves under half as much."""
         return cls(2 * within_pred + 1e-9 >= within_truth, 2 * within_truth + 1e-9 >= within_pred)
+
+    def as_sampled(self, truth: Array, mass: Mass) -> Mass:
+        """The mass of cells of these classes, before any reweighting."""
+        return mass if self.factors is None else mass.scaled(1 / self.factors[truth])
 
     def weight(self, of_class: Array, of_prediction: Array) -> Array:
         """What an unseen row weighs, given the typical weights of its class and its prediction (NaN if unknown)."""
@@ -42,17 +50,30 @@ def typical_weight(groups: Mass) -> Array:
     return divide(groups.second, groups.amount)
 
 
+def class_factors(truth: Array, pred: Array, mass: Mass, k: int) -> Array:
+    """What each class's weights were multiplied by, as against the largest class's rows with the same predictions."""
+    classes = mass.sum_by(truth, k)
+    largest = classes.rows.argmax()
+    reference = mass.take(truth == largest).sum_by(pred[truth == largest], int(pred.max()) + 1)
+    expected = np.nan_to_num(divide(reference.amount, reference.rows))[pred] * mass.rows
+    shared = divide(np.bincount(truth, mass.amount * (expected > 0), k), np.bincount(truth, expected, k))
+    means = divide(classes.amount, classes.rows)
+    return np.nan_to_num(np.where(np.isnan(shared), means / means[largest], shared), nan=1.0)
+
+
 def weight_basis(
     truth: Array, answers: Sequence[Array], mass: Mass, k: int, reweighted: bool = False
 ) -> WeightBasis:
     """What the weights of cells go by, given each model's `answers`. `reweighted` says that classes got weights."""
     if mass.weight is None:
         return WeightBasis()
-    within_truth = dispersion(mass.sum_by(truth, k))
-    if reweighted:
-        return WeightBasis(True, within_truth > 1e-9)
-    telling = [pred for pred in answers if (pred != truth).any()] or answers
-    return WeightBasis.of(within_truth, min(float(dispersion(mass.sum_by(pred, k + 1))) for pred in telling))
+    basis = WeightBasis(factors=class_factors(truth, answers[0], mass, k) if reweighted else None)
+    mass, telling = (
+        basis.as_sampled(truth, mass),
+        [pred for pred in answers if (pred != truth).any()] or answers,
+    )
+    within_pred = min(float(dispersion(mass.sum_by(pred, k + 1))) for pred in telling)
+    return WeightBasis.of(dispersion(mass.sum_by(truth, k)), within_pred)._replace(factors=basis.factors)
 
 
 def unseen_cells(
@@ -63,6 +84,7 @@ def unseen_cells(
     They add up to one right row and two wrong ones however many classes there are, and go mostly to the rare
     classes, where one more row would move a metric most.
     """
+    mass = basis.as_sampled(truth, mass)
     by_class = mass.sum_by(truth, k + 1)
     classes = np.flatnonzero(by_class.rows)
     answers = classes if len(classes) > 1 else np.arange(k + (k == 1))
@@ -80,4 +102,5 @@ def unseen_cells(
     rarity[classes] = weight.max(1) / by_class.amount[classes]
     right, rows = (true == given).ravel(), (rarity[true] + rarity[given]).ravel()
     rows *= np.where(right, 1 / rows[right].sum(), 2 / rows[~right].sum())
+    weight = weight if basis.factors is None else weight * basis.factors[true]
     return true.ravel(), given.ravel(), PseudoRows(rows, weight.ravel(), right)

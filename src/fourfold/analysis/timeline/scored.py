@@ -52,10 +52,10 @@ def score_influence(query: Query, table: CountTable) -> tuple[float, Array]:
     if np.isnan(value := metric_value(query, counts)) or not counts.scores:
         return value, slopes
     (ranking,), scores, positive = counts.scores.columns.values(), _scores(table), _is_positive(table)
-    for chosen, (side, values) in zip(
+    for chosen, influence in zip(
         (~positive, positive), linearise(query.base, ranking).influences, strict=True
     ):
-        slopes[chosen] = values[side.values.searchsorted(scores[chosen])]
+        slopes[chosen] = influence.at(scores[chosen])
     return value, slopes
 
 
