@@ -66,6 +66,8 @@ def rows() -> Iterator[list[str]]:
     two, five = frame(2), frame(5)
     yield from cases("frame, 2 classes", two)
     yield from cases("frame, 5 classes", five)
+    yield from cases("frame, 100 classes", frame(100))
+    yield from cases("frame, 1,000 classes", frame(1000))
     with tempfile.TemporaryDirectory() as folder:
         five.astype("Int64").to_csv(path := Path(folder, "rows.csv"), index=False)
         yield from cases("CSV, 5 classes", path)

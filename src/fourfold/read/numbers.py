@@ -6,7 +6,6 @@ import contextlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..core.errors import InputError, quote
 from ..core.labels import DASHES, clean
 from ..core.mass import Array, Mass, check_total
 from ..core.printed import unwrapped
-from .memory.columns import Coded, Column, arrow_valid, arrow_view, encode, objects
+from .memory.columns import Column, arrow_valid, arrow_view, encode
 
 Place = Callable[[int], str]
 """From a row of the current batch to its location for a message, such as 'row 7'."""
@@ -50,8 +49,6 @@ def with_decimal(cell: Any, mark: str) -> Any:
 
 def column_with_decimal(column: Column, mark: str) -> Column:
     """`with_decimal` for each cell of a column."""
-    if isinstance(column, Coded):
-        return replace(column, values=objects(with_decimal(x, mark) for x in column.values))
     if hasattr(column, "null_count"):
         import pyarrow.compute as pc
 

@@ -135,6 +135,12 @@ def test_a_first_row_with_a_number_or_a_recurring_word_is_data(tmp_path, first, 
     assert count(write(tmp_path, "a.csv", text)).rows == 302
 
 
+def test_a_quote_inside_a_cell_is_a_character(tmp_path):
+    assert cells(count(write(tmp_path, "a.csv", "truth,pred\n" + '5" disk,5" disk\n' * 41))) == {
+        ('5" disk', '5" disk'): 41
+    }
+
+
 def test_a_bad_byte_is_placed(tmp_path):
     with pytest.raises(InputError, match="line 32, is not UTF-8"):
         count(write(tmp_path, "a.csv", CLEAN.encode() + b"31,caf\xe9,cat,0.5\n"))
@@ -142,7 +148,7 @@ def test_a_bad_byte_is_placed(tmp_path):
         count(tmp_path / "a.csv", encoding="klingon")
 
 
-@pytest.mark.parametrize("start", ["", CLEAN, CLEAN + '"'])
+@pytest.mark.parametrize("start", ["", CLEAN, CLEAN + '"', CLEAN + '"a\n'])
 def test_a_line_has_a_limit(tmp_path, monkeypatch, start):
     monkeypatch.setattr(limits, "LINE_BYTES", 1000)
     monkeypatch.setattr(streams, "BLOCK", 250)

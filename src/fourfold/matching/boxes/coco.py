@@ -55,7 +55,7 @@ def read_coco_file(source: Source, floor: float | None) -> BoxSet:
     if floor is not None and next(source.text(), b"").lstrip().startswith(b"["):
         # If a cut falls inside a record, or the file is at fault, it is decoded whole, which also says where.
         with contextlib.suppress(msgspec.DecodeError, RecursionError):
-            found = _collect(_in_pieces(source.text(told=True)), _DataSet([]), source.name, floor)
+            found = _collect(decoded_pieces(source.text(told=True)), _DataSet([]), source.name, floor)
     found = found or _whole(json_bytes(source), source.name, floor)
     return replace(found, paths=[source.path] if source.path else [])
 
@@ -75,7 +75,7 @@ def _whole(data: bytes, name: str, floor: float | None) -> BoxSet:
     return _collect([dataset.annotations], dataset, name, floor)
 
 
-def _in_pieces(blocks: Iterable[bytes]) -> Iterator[list[_Detection]]:
+def decoded_pieces(blocks: Iterable[bytes]) -> Iterator[list[_Detection]]:
     """A long list, decoded a piece at a time: twice as fast, as the objects never outgrow the CPU's cache."""
     decode = msgspec.json.Decoder(list[_Detection], strict=False).decode
     waiting: list[bytes | memoryview] = []

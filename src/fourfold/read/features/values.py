@@ -32,7 +32,7 @@ def read_as(kind: Kind, column: Column, text: bool, stamps: StampReader) -> Arra
     """
     if kind == "category":
         return encode(column)
-    if isinstance(column, Coded) and not text:  # declared as categories
+    if isinstance(column, Coded):  # declared as categories
         return None
     if hasattr(column, "combine_chunks"):
         column = column.combine_chunks()
@@ -58,7 +58,7 @@ def _numbers(column: Column, text: bool) -> Array | None:
     if is_numeric(column) and not isinstance(column, list):
         numbers = as_numbers(column, "features", str)
         return numbers if numbers.dtype in (np.float32, np.float64) else numbers.astype(float)
-    if isinstance(column, list | np.ndarray | Coded) or hasattr(column, "dictionary"):
+    if isinstance(column, list | np.ndarray) or hasattr(column, "dictionary"):
         coded = encode(column)
         found = _from_objects(coded.values.tolist(), text)
         return None if found is None else np.append(found, np.nan)[coded.codes]

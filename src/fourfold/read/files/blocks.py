@@ -6,99 +6,79 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ...core import limits
 from ...core.mass import Array
-from .. import tally
-from ..memory.columns import Coded, Column
+from ..memory.columns import Column
 from ..table import BLOCK
-from . import bits
-from .streams import Source, line_ends
+from .streams import Source, line_end_mask, line_ends
 
 T = TypeVar("T")
 
 SMALL = 1 << 18
 """Up to this many bytes, Python has read a file before Arrow would have been imported."""
 
-PADDING = 256
-QUOTE, LINE_FEED, RETURN = b'"\n\r'
-_BLOCKS_IN_A_BATCH = 8
+QUOTE = ord('"')
+_BLOCKS_IN_A_BATCH = 4
 
 
-class Block:
-    """Text that starts on `line`. In `padded`, at least `PADDING` zeros follow its `size` bytes."""
+class Block(NamedTuple):
+    """Text that starts on `line` and holds `lines` line ends."""
 
-    def __init__(self, line: int, *parts: bytes | memoryview) -> None:
-        self.line, self.size = line, sum(map(len, parts))
-        self.padded = b"".join([*parts, bytes(PADDING + -self.size % bits.WORD)])
-        self.letters = np.frombuffer(self.padded, np.uint8)
-        self._marks: dict[int, Array] = {}
-
-    @property
-    def data(self) -> bytes:
-        return self.padded[: self.size]
-
-    @property
-    def last(self) -> int:
-        return self.padded[self.size - 1]
-
-    def __contains__(self, text: int | bytes) -> bool:
-        return self.padded.find(text, 0, self.size) >= 0
-
-    def marks(self, byte: int) -> Array:
-        """The bits of the places that hold this byte."""
-        if byte not in self._marks:
-            self._marks[byte] = (
-                bits.pack(self.letters == byte)
-                if byte in self
-                else np.zeros(len(self.letters) // bits.WORD, np.uint64)
-            )
-        return self._marks[byte]
-
-    @property
-    def breaks(self) -> Array:
-        """The bits of the line feeds and carriage returns."""
-        return self.marks(LINE_FEED) | self.marks(RETURN)
-
-    @property
-    def lines(self) -> int:
-        """The number of line ends."""
-        feeds, returns = self.marks(LINE_FEED), self.marks(RETURN)
-        return bits.count(returns | feeds & ~bits.after(returns) if returns.any() else feeds)
-
-    def split(self, at: int) -> tuple[Block, Block]:
-        """The text before and from this offset, which follows a line end."""
-        text = memoryview(self.padded)
-        first = Block(self.line, text[:at])
-        return first, Block(self.line + first.lines, text[at : self.size])
+    data: bytes
+    line: int
+    lines: int
 
 
 def blocks(source: Source, quoted: bool, told: bool = False) -> Iterator[Block]:
     """The text, cut at line ends: if `quoted`, then where possible at one that is outside quotes."""
     # glibc keeps freed memory up to twice the largest array freed so far. Without this one, it would hand each
-    # block's working arrays back to the system, and getting them again doubles the time.
+    # block's memory back to the system and ask for it again.
     np.empty(30 << 20, np.uint8)
     rest, line = b"", 1
     for fresh in source.text(told):
-        long = len(rest) + len(fresh) > limits.LINE_BYTES
-        if long and not line_ends((rest + fresh)[: limits.LINE_BYTES + 1]):
-            raise source.too_long(line)
+        if long := len(rest) + len(fresh) > limits.LINE_BYTES:
+            rest, fresh = b"", rest + fresh
+            if not line_ends(fresh[: limits.LINE_BYTES + 1]):
+                raise source.too_long(line)
         stop = len(fresh) - fresh.endswith(b"\r")  # that may be half of a CRLF
         if not (end := fresh.rfind(b"\n", 0, stop) + 1 or fresh.rfind(b"\r", 0, stop) + 1):
             rest += fresh
             continue
-        block, rest = Block(line, rest, memoryview(fresh)[:end]), fresh[end:]
-        if quoted and not long and bits.count(block.marks(QUOTE)) % 2:
-            block, open_row = block.split(bits.end(block.marks(LINE_FEED) & ~bits.parity(block.marks(QUOTE))))
-            rest = open_row.data + rest
-        if block.size:
+        data, rest = rest + memoryview(fresh)[:end], fresh[end:]
+        if (
+            quoted
+            and not long
+            and b'"' in data
+            and np.count_nonzero(np.frombuffer(data, np.uint8) == QUOTE) % 2
+        ):
+            end = _last_outside_quotes(data)
+            data, rest = data[:end], data[end:] + rest
+        if data:
+            yield (block := Block(data, line, line_ends(data)))
             line += block.lines
-            yield block
     if rest:
-        yield Block(line, rest)
+        yield Block(rest, line, line_ends(rest))
+
+
+def _last_outside_quotes(data: bytes) -> int:
+    """The offset after the last line feed that follows an even number of quotes, or 0."""
+    quotes = np.flatnonzero(np.frombuffer(data, np.uint8) == QUOTE)
+    starts, stops = np.append(0, quotes[1::2] + 1), quotes[::2]
+    found = (data.rfind(b"\n", starts[at], stops[at]) + 1 for at in np.flatnonzero(starts < stops)[::-1])
+    return next(filter(None, found), 0)
+
+
+def record_ends(data: bytes, quoted: bool) -> Array:
+    """The offset after each line end: if `quoted`, each that follows an even number of quotes."""
+    letters = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(line_end_mask(data))
+    if quoted:
+        ends = ends[np.flatnonzero(letters == QUOTE).searchsorted(ends) % 2 == 0]
+    return ends + 1
 
 
 def in_parallel(work: Callable[[Block], T], items: Iterable[Block]) -> Iterator[tuple[Block, T | None]]:
@@ -110,7 +90,7 @@ def in_parallel(work: Callable[[Block], T], items: Iterable[Block]) -> Iterator[
     try:
         for block in items:
             job = None
-            if block.size > SMALL:
+            if len(block.data) > SMALL:
                 from concurrent.futures import ThreadPoolExecutor
 
                 pool = pool or ThreadPoolExecutor(workers, "fourfold")
@@ -127,23 +107,22 @@ def in_parallel(work: Callable[[Block], T], items: Iterable[Block]) -> Iterator[
 
 
 def joined(pieces: Iterable[Sequence[Column]]) -> Iterator[Sequence[Column]]:
-    """The columns of several blocks at a time, since each batch costs something for each distinct value."""
-    for kinds, run in groupby(pieces, lambda columns: list(map(type, columns))):
-        held: list[Sequence[Column]] = []
-        for columns in run:
-            held.append(columns)
-            if list in kinds or len(held) == _BLOCKS_IN_A_BATCH or sum(len(x[0]) for x in held) >= BLOCK:
-                yield list(map(_end_to_end, zip(*held, strict=True)))
-                held = []
-        if held:
-            yield list(map(_end_to_end, zip(*held, strict=True)))
+    """Arrow's columns of several blocks at a time, since each batch costs something for each distinct value."""
+    for by_rows, run in groupby(pieces, lambda columns: isinstance(columns[0], list)):
+        yield from (iter if by_rows else _in_batches)(run)
 
 
-def _end_to_end(parts: Sequence[Column]) -> Column:
-    if len(parts) == 1:
-        return parts[0]
-    if isinstance(parts[0], Coded):
-        return tally.join(parts)
+def _in_batches(pieces: Iterator[Sequence[Column]]) -> Iterator[Sequence[Column]]:
     import pyarrow as pa
 
-    return pa.chunked_array([chunk for part in parts for chunk in getattr(part, "chunks", [part])])
+    while True:
+        held: list[Sequence[Column]] = []
+        for columns in pieces:
+            held.append(columns)
+            if len(held) == _BLOCKS_IN_A_BATCH or sum(len(x[0]) for x in held) >= BLOCK:
+                break
+        if not held:
+            return
+        yield [
+            pa.chunked_array([x for part in parts for x in part.chunks]) for parts in zip(*held, strict=True)
+        ]

@@ -75,6 +75,13 @@ class Dialect(NamedTuple):
             line.count(self.separator) != width - 1 for line in re.split(r"[\r\n]+", record.strip("\r\n"))
         )
 
+    def is_row(self, line: str, width: int) -> bool:
+        """Whether the line is empty, or has so many cells and closes every quote that it opens."""
+        try:
+            return all(len(cells) in (0, width) for _, cells in self.rows(line))
+        except BadQuote:
+            return False
+
     def first_rows(self, text: str) -> list[Row]:
         """The first filled rows of text that may stop anywhere."""
         rows: list[Row] = []

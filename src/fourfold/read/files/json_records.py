@@ -168,18 +168,18 @@ def _by_arrow(kinds: dict[str, Any], block: Block) -> Any:
     import pyarrow as pa
     from pyarrow import json as arrow_json
 
-    if not block.padded.startswith(b"{"):
+    if not block.data.startswith(b"{"):
         return None
     schema = pa.schema([(name, pa.type_for_alias(kind)) for name, kind in kinds.items()])
     try:
         table = arrow_json.read_json(
-            pa.BufferReader(memoryview(block.padded)[: block.size]),
-            arrow_json.ReadOptions(use_threads=False, block_size=block.size + 1),
+            pa.BufferReader(block.data),
+            arrow_json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
             arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
         )
     except pa.ArrowException:
         return None
-    if all(column.null_count for column in table.columns) and b"\nnull" in block:
+    if all(column.null_count for column in table.columns) and b"\nnull" in block.data:
         return None  # Arrow takes a line that holds only `null` for a record
     floats = [chunk for name, kind in kinds.items() if kind == "double" for chunk in table[name].chunks]
     return None if any((np.abs(arrow_view(chunk)) >= 2**53).any() for chunk in floats) else table

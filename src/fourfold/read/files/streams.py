@@ -19,9 +19,10 @@ import numpy as np
 
 from ...core import limits
 from ...core.errors import InputError, quote
+from ...core.mass import Array
 from .progress import tell
 
-BLOCK = 1 << 20
+BLOCK = 2 << 20
 _PACKED = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh91AY": "bz2", b"\xfd7zXZ\x00": "lzma"}
 
 
@@ -32,7 +33,7 @@ class Spool:
         from tempfile import SpooledTemporaryFile
 
         self.origin, self.size, self.ended, self.decoded = origin, 0, False, False
-        self.kept = SpooledTemporaryFile(8 * BLOCK)  # noqa: SIM115
+        self.kept = SpooledTemporaryFile(4 * BLOCK)  # noqa: SIM115
         self.lock = threading.Lock()  # a reader on another thread may be a batch ahead
         weakref.finalize(self, self.kept.close)
 
@@ -200,10 +201,21 @@ class Source:
         )
 
 
-def line_ends(text: str | bytes) -> int:
-    data = text.encode(errors="replace") if isinstance(text, str) else text
-    feeds = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 10))  # ten times faster than bytes.count
-    return feeds + (data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0)
+def line_ends(data: str | bytes) -> int:
+    if isinstance(data, str):
+        return data.count("\n") + (data.count("\r") - data.count("\r\n") if "\r" in data else 0)
+    return int(np.count_nonzero(line_end_mask(data)))  # ten times faster than bytes.count
+
+
+def line_end_mask(data: bytes) -> Array:
+    """Which bytes end a line: a line feed, or a carriage return with none after it."""
+    letters = np.frombuffer(data, np.uint8)
+    ends = letters == 10
+    if b"\r" in data:
+        backs = letters == 13
+        backs[:-1] &= ~ends[1:]
+        ends |= backs
+    return ends
 
 
 def too_large(name: str) -> InputError:

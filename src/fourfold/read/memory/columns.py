@@ -34,11 +34,6 @@ class Coded:
     def __len__(self) -> int:
         return len(self.codes)
 
-    @property
-    def nbytes(self) -> int:
-        """Roughly the memory that it takes."""
-        return self.codes.nbytes + 64 * len(self.values)
-
     def __getitem__(self, index: Any) -> Coded:
         return replace(self, codes=self.codes[index])
 
@@ -204,7 +199,7 @@ def encode(column: Column) -> Coded:
             whole = column.astype(np.int64, copy=False)
             if kind != "f" or (whole == column).all():
                 return Coded(np.arange(int(low), int(high) + 1), whole - int(low) if low else whole)
-    if kind in "iuUS" and len(column) > _FEW_ROWS and (coded := encode_by_hash(column)):
+    if kind in "iuUS" and len(column) > _FEW_ROWS and (coded := _encode_by_hash(column)):
         return replace(coded, values=coded.values.astype(object)) if kind in "US" else coded
     if kind in "iuf":
         return Coded(*np.unique(column, return_inverse=True))
@@ -245,7 +240,7 @@ def _hashable(value: Any) -> Any:
     return value
 
 
-def encode_by_hash(column: Array) -> Coded | None:
+def _encode_by_hash(column: Array) -> Coded | None:
     """Scattered integers and fixed-width text, hashed in place: cheaper than a sort, or a string for each row.
 
     The table is filled from a sample of the rows, and those that it misses are encoded in turn. None if most are.
@@ -266,7 +261,7 @@ def encode_by_hash(column: Array) -> Coded | None:
         return Coded(values, codes)
     missed = np.flatnonzero(differs) // words.shape[1]
     missed = missed[np.diff(missed, prepend=-1) > 0]
-    if 4 * len(missed) > 3 * len(column) or (rest := encode_by_hash(column[missed])) is None:
+    if 4 * len(missed) > 3 * len(column) or (rest := _encode_by_hash(column[missed])) is None:
         return None
     codes[missed] = len(values) + rest.codes
     return Coded(np.append(values, rest.values), codes)
