@@ -109,3 +109,15 @@ def test_a_file_for_each_model(tmp_path):
     assert (result.winner, result.interval) == ("new", ff.compare(TRUTH, WEAK, STRONG).interval)
     with pytest.raises(ff.InputError, match="id="):
         ff.compare(data=paths)
+
+
+def test_the_text_says_what_the_test_allows_for():
+    rows = [1, 1, 0, 0] * 5, [1, 0, 0, 0] * 5, [1, 1, 0, 1] * 5
+    designs = {
+        "the weights,": {"weight": [1, 2] * 10},
+        "the clusters,": {"cluster": list(range(10)) * 2},
+        "the weights and the clusters,": {"weight": [1, 2] * 10, "cluster": list(range(10)) * 2},
+    }
+    for words, design in designs.items():
+        assert f"allow for {words}" in " ".join(str(ff.compare(*rows, **design)).split())
+    assert "allow for" not in " ".join(str(ff.compare(*rows)).split())

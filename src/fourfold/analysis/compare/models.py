@@ -39,12 +39,14 @@ class Models:
         names: The models' names. The methods take indexes into it.
         counts: The true classes, with the notes on how the rows were counted.
         pairing: What the models are paired by, if anything.
+        allows_for: Which of "weights" and "clusters" the rows have, and so a paired test allows for.
     """
 
     names: tuple[str, ...]
     counts: Counts
     pairing: Literal["rows", "clusters"] | None
     group_columns: tuple[str, ...] = ()
+    allows_for: tuple[str, ...] = ()
 
     @property
     def meta(self) -> Meta:
@@ -85,6 +87,8 @@ class SameRows(Models):
         self.table, self._counted = table, table.counted()
         self._answers, self._scores = table.keys("pred"), table.keys("score")
         self.names, self.group_columns = table.names("pred") or table.names("score"), table.names("group")
+        design = {"weights": table.mass.weight is not None, "clusters": CLUSTER in table.columns}
+        self.allows_for = tuple(name for name, present in design.items() if present)
         self._matrices: dict[int, Counts] = {}
         self._rows: dict[Pair, Rows] = {}
 

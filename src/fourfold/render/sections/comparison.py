@@ -110,6 +110,8 @@ def _methods(parts: Sequence[MetricComparison], locale: Locale) -> Text:
         small.append(
             capital(locale("compare.test_of", metrics=locale.series(metrics), says=says)) if own else says
         )
+    if design := main.models.allows_for:
+        small.append(locale("compare.allows_for", design=locale(f"compare.{'_and_'.join(design)}")))
     if len(main.models.names) > 2:
         small.append(locale("compare.holm" if main.has_every_pair else "compare.bonferroni"))
     return Text(locale.join([*small, locale("compare.each_metric") if len(parts) > 1 else ""]), "quiet")

@@ -20,7 +20,7 @@ def plan_sentence(answer: Answer, study: StudyPlan, locale: Locale) -> str:
     value, baseline = measured.estimate.value, measured.baseline
     metric = locale.metric(question.metric)
     if baseline is None:
-        expected = locale("plan.if_value", metric=question.metric, value=f"{value:.4g}")
+        expected = locale("plan.if_value", metric=question.metric, value=f"{value:.4g}".replace("inf", "∞"))
     else:
         values = {"first": f"{baseline:.4g}", "second": f"{baseline + value:.4g}", "change": signed(value)}
         expected = locale("plan.if_change", metric=question.metric, **values)
