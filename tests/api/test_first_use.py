@@ -82,3 +82,11 @@ def test_a_message_names_a_series_by_its_type():
     frame = pd.DataFrame({"y": [0, 1], "p": [0, 1]})
     with pytest.raises(ff.InputError, match="it is <Series>"):
         ff.evaluate(frame.y, frame.p, data=frame)
+
+
+def test_a_merged_matrix_at_another_prevalence_says_so_once_and_reopens(tmp_path):
+    matrix = ff.confusion_matrix(list("aabbcc"), list("abbbca")).at_prevalence({"a": 0.8})
+    merged = matrix.merge({"b": "other", "c": "other"})
+    merged.save(tmp_path / "merged.json")
+    for result in (merged, ff.load(tmp_path / "merged.json")):
+        assert str(result).count("Reweighted") == 1

@@ -87,8 +87,11 @@ def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> 
     }
     listed = tuple(dict.fromkeys(targets) if counts.ordered else rules.sort(set(targets)))
     scores = counts.scores and _merged_scores(counts.scores, counts, targets)
-    notes = (*counts.notes, *[Note("scores_not_merged", {})] * bool(counts.scores and not scores))
     decision = counts.meta.decision if scores else None
+    # What the merged meta will say by itself must not also become a note.
+    merged = counts.meta._replace(notes=(), decision=decision)
+    notes = tuple(note for note in counts.notes if note not in (*merged.sampling, *merged.remarks))
+    notes += (Note("scores_not_merged", {}),) * bool(counts.scores and not scores)
     return Counts.of(
         counts.table.relabel(targets, listed=listed, names=kept, notes=notes, decision=decision), scores
     )
