@@ -226,11 +226,13 @@ class MatrixMethods(Result):
 
         A report keeps its groups, and the scores of classes that are not merged with others.
         """
+        from ..analysis.estimate.rows import refuse_reweighted
         from ..read.counting import absolute
         from ..read.labels.mappings import merge_classes
 
+        refuse_reweighted(self.counts, "merged into fewer classes. Merge first, then set the prevalence")
         merged = merge_classes(self.counts, parents, encoding)
-        return self.with_counts(merged.with_meta(paths=self.meta.paths | absolute(parents)))
+        return self.with_counts(merged.with_meta(paths=self.meta.paths | absolute(parents), reweighted_by={}))
 
     def at_prevalence(self, prevalence: float | Mapping[Any, float]) -> MatrixMethods:
         """The `ConfusionMatrix` to expect where the positive class has this share, or each class the share given."""

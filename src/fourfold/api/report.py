@@ -69,6 +69,10 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     def checked(self) -> Self:
         """Return the report, or raise an InputError if it has no rows or cannot give one of its `metrics`."""
         require_rows(self.counts)
+        if self.counts.table.keys("period"):
+            from ..analysis.estimate.rows import refuse_reweighted
+
+            refuse_reweighted(self.counts, "followed over time. Leave out prevalence= or time=")
         for name in self.settings.metrics:
             if not self._is_scored(name):
                 check_applies(query := find(name), self.counts)

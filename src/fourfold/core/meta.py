@@ -39,6 +39,7 @@ class Meta(NamedTuple):
     match       how spellings are matched; see `spelling`.
     left_out    rows that never reached the table, by reason.
     prevalence  the shares to which classes were reweighted, and which therefore do not vary.
+    reweighted_by  what each class's weights were multiplied by to reach those shares, where that is known.
     unrepresented  where the rows were weighted for uneven labelling: those that no labelled row stands for.
     totals      figures of the source that are not rows and that add up, such as the images read.
     settings    how rows were made, such as the overlap that matched boxes. Only like results add up.
@@ -61,6 +62,7 @@ class Meta(NamedTuple):
     settings: Mapping[str, Any] = {}
     paths: frozenset[str] = frozenset()
     unrepresented: int | None = None
+    reweighted_by: Mapping[Label, float] = {}
 
     @property
     def remarks(self) -> tuple[Note, ...]:

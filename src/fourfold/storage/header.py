@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -53,6 +54,8 @@ def meta_record(meta: Meta) -> Record:
         meta.labels,
     ):
         record |= {"match": meta.match, "listed": list(meta.listed)}
+    if meta.reweighted_by:
+        record["reweighted_by"] = [list(pair) for pair in meta.reweighted_by.items()]
     later = {
         name: plain(value)
         for name in _FORMAT_2
@@ -81,8 +84,10 @@ def read_meta(record: Mapping[str, Any]) -> Meta:
         names={label: str(name) for label, name in record.get("names", ())},
         match=record.get("match", "exact"),
         left_out=left_out,
+        reweighted_by={label: float(factor) for label, factor in record.get("reweighted_by", ())},
     )._replace(**{name: record[name] for name in _FORMAT_2 if name in record})
     need({meta.positive, meta.background} <= {*labels, None}, "the positive class is not among the labels")
+    need(all(0 < x < math.inf for x in meta.reweighted_by.values()), "reweighted_by is not understood")
     need(meta.match in MATCHES, "match is not understood")
     return _with_remarks(meta, [Note(x["code"], x["facts"]) for x in record.get("notes", ())], record)
 

@@ -55,6 +55,7 @@ def read_slices(record: Mapping[str, Any]) -> SliceSummary:
         skipped,
         int(record["depth"]),
         float(record["level"]),
+        record.get("unrepresented"),
     )
 
 

@@ -174,3 +174,57 @@ def test_a_report_allows_for_a_queue_at_another_threshold(by):
     only_queue = ff.evaluate(labelled(SCORE >= 0.75), score=SCORE, by=by)
     assert ff.check(only_queue, f"precision >= {true + 0.08}").status == "inconclusive"
     assert ff.check(ff.evaluate(ONLY_FLAGGED, score=SCORE, by=by), f"precision >= {true - 0.05}")
+
+
+@pytest.mark.parametrize("weight", [None, np.where(SCORE > 0.7, 5.0, 1.0)], ids=["plain", "weighted"])
+@pytest.mark.parametrize("threshold", [0.5, 0.3])
+def test_another_prevalence_keeps_the_weights_and_the_correction(weight, threshold, tmp_path):
+    options = {"score": SCORE, "threshold": threshold, "weight": weight, "prevalence": 0.05}
+    report, full = ff.evaluate(FLAGGED_FIRST, **options), ff.evaluate(TRUTH, **options)
+    report.save(tmp_path / "report.json")
+    names = ("recall", "specificity", "precision", "roc_auc", "average_precision")
+    for result in (report, ff.load(tmp_path / "report.json"), report.report(prevalence=0.05)):
+        checked = ff.check(result, *(f"{name} >= 0.5" for name in names), point=True)
+        assert [x["value"] for x in checked.results] == pytest.approx(list(map(full.metric, names)), abs=0.04)
+
+
+def test_the_labelled_rows_alone_are_at_the_prevalence_too():
+    report = ff.evaluate(FLAGGED_FIRST, PRED, prevalence=0.05)
+    alone = ff.estimate(report).to_dict()["metrics"]["precision"]["naive"]
+    assert (alone["value"], alone["low"]) == pytest.approx(
+        (report.precision, report.interval("precision")[0])
+    )
+    with pytest.raises(ff.InputError, match="Merge first"):
+        report.merge({0: "no", 1: "yes"})
+    with pytest.raises(ff.InputError, match="Leave out prevalence= or time="):
+        ff.evaluate(
+            FLAGGED_FIRST, PRED, prevalence=0.05, time=np.datetime64("2024-01-01") + np.arange(ROWS) % 90
+        )
+
+
+def test_groups_that_differ_only_in_their_labelling_raise_no_finding():
+    truth = labelled(np.where(PRED, 1, np.where(SITE == "north", 0.5, 0.03)))
+    report = ff.evaluate(truth, PRED, score=SCORE, by=SITE)
+    assert [finding.code for finding in report.findings] == ["labelled_unevenly"]
+    south = ff.estimate(truth, PRED, by=SITE).groups["south"].metric("recall")
+    assert f"{south:.4f}" in str(report).split("Everything below")[0]
+    assert ff.check(report, "roc_auc >= 0.85", each_group=True)
+
+
+def test_a_change_in_who_is_labelled_is_no_slice_and_hides_none():
+    day, age = np.random.default_rng(8).integers(20, 80, (2, ROWS))
+    features, rate = {"day": day, "age": age, "site": SITE}, np.where(day >= 50, 0.5, 0.05)
+    assert not ff.slices(labelled(np.where(PRED, 1, rate)), PRED, features)
+    assert not ff.slices(
+        labelled(np.where(PRED, 1, rate * np.where(SITE == "north", 1, 0.3))), PRED, features
+    )
+
+    pred = np.where((age >= 65) & (np.arange(ROWS) % 3 == 0), 1 - TRUTH, PRED)
+    (found,) = ff.slices(labelled(np.where(pred, 1, rate)), pred, features)
+    assert found.rule == "age ≥ 65"
+    assert found.value == pytest.approx((pred == TRUTH)[age >= 65].mean(), abs=0.03)
+
+
+def test_slices_say_so_where_part_of_the_features_has_only_flagged_rows_labelled():
+    truth = labelled(np.where(PRED, 1, np.where(SITE == "north", 0.3, 0)))
+    assert "do not hold for all the rows" in ff.slices(truth, PRED, {"site": SITE}).verdict

@@ -24,6 +24,7 @@ from ...stats import bootstrap
 from ...stats.levels import check_level, z_value
 from ..estimator import CAUTIOUS, UNDEFINED, Estimate, Interval, MetricEstimator
 from ..intervals import Estimator
+from ..matrix.prevalence import as_sampled, reweight
 from .rows import VERDICT, all_rows, has_unlabelled, labelled_unevenly
 from .sample import PartialSample, cells_by
 from .stratified import Figure, Stratified
@@ -89,6 +90,12 @@ class PartialEstimator(MetricEstimator):
         """The first model's matrix on the labelled rows alone."""
         known = self.table.codes(TRUTH) < len(self.table.meta.labels)
         return Counts.of(self.table.where(known), pred=self.table.keys("pred")[0])
+
+    @cached_property
+    def uncorrected(self) -> Counts:
+        """The matrix that an ordinary report gives for the labelled rows, at any prevalence that was set."""
+        shares = self.table.meta.prevalence
+        return self.naive or (reweight(self.counts, shares) if shares else self.counts)
 
     @cached_property
     def _seen(self) -> Cells:
@@ -239,6 +246,6 @@ def for_uneven_labels(counts: Counts, level: float, method: str) -> PartialEstim
     if not has_unlabelled(counts.table):
         return None
     rows = all_rows(counts.table)
-    if (weighted := weighted_within_cells(rows, counts)) is not None:
+    if (weighted := weighted_within_cells(rows, as_sampled(counts))) is not None:
         return PartialEstimator(weighted, level, own_method(method), naive=counts)
     return PartialEstimator(rows, level, own_method(method)) if labelled_unevenly(counts.table) else None

@@ -43,7 +43,10 @@ class EstimateEvidence(Evidence):
         return Measured.of(query, estimate, counts.rows)
 
     def groups(self) -> Mapping[GroupName, Evidence]:
-        return {name: EstimateEvidence(part) for name, part in self.estimator.groups.items()}
+        scored = self.scored.groups() if self.scored else {}
+        return {
+            name: EstimateEvidence(part, scored.get(name)) for name, part in self.estimator.groups.items()
+        }
 
     def with_classes_of(self, counts: Counts) -> Evidence:
         table, sizes = self.estimator.table, self.estimator.population

@@ -6,11 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...core.counts import Counts
+from ...core.errors import InputError
 from ...core.keys import LEFT_OUT, REASONS, TRUTH, Key, KeyColumn
 from ...core.mass import Array, Mass
 from ...core.meta import Note
 from ...core.table import CountTable
 from ...stats.sampling import equal_rates
+from ..matrix.prevalence import with_sampled_weights
 from .sample import cells_by
 
 JUDGE, VERDICT = Key("judge"), Key("verdict")
@@ -41,7 +44,7 @@ def all_rows(table: CountTable, missing: str = "wrong") -> CountTable:
         table = table.where(kept).drop([LEFT_OUT]).with_meta(left_out=left_out)
     table = _without_groups_of_labelled(table)
     if meta.prevalence:  # the labelled rows were reweighted, and the others not
-        table = replace(table, mass=Mass(table.mass.rows))
+        table = with_sampled_weights(table)
     table = table.with_meta(listed=table.lasting_classes() if meta.prevalence else meta.listed).with_classes()
     if JUDGE not in table.columns:
         return table
@@ -78,6 +81,14 @@ def labelled_unevenly(table: CountTable) -> bool:
     # Each set of keys is tested by itself, since many groups would drown a difference between predictions.
     roles = [("pred",), ("pred", "group")][: 1 + bool(rows.keys("group"))]
     return any(rates_differ(cells_by(rows, *own), known, rows.mass) for own in roles)
+
+
+def refuse_reweighted(counts: Counts, step_and_fix: str) -> None:
+    """Refuse unevenly labelled rows at another prevalence, for a step that could not correct them."""
+    if counts.fixed_mix and labelled_unevenly(counts.table):
+        raise InputError(
+            f"These rows were labelled unevenly, so at another prevalence they cannot be {step_and_fix}."
+        )
 
 
 def rates_differ(cell: Array, known: Array, mass: Mass) -> bool:

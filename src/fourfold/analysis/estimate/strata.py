@@ -40,6 +40,24 @@ def find_strata(
     return strata
 
 
+def best_feature(labelled: Array, rows: Array, most: int) -> tuple[int, Array]:
+    """From counts by feature and code: the feature that best tells which rows are labelled, and its codes' strata.
+
+    All the codes are in stratum 0 where no feature clearly does, allowing for the number of features.
+    """
+    codes = np.arange(rows.shape[1])
+    best, least = (
+        (0, np.zeros_like(codes)),
+        _deviance(labelled[0].sum(), rows[0].sum()) - 2 * np.log(len(rows)),
+    )
+    for feature, counts in enumerate(zip(labelled, rows, strict=True)):
+        strata = find_strata(*counts, [codes], (codes, codes), most)
+        deviance = _deviance(*(np.bincount(strata, x) for x in counts)).sum() + _CLEAR
+        if deviance < least:
+            best, least = (feature, strata), deviance
+    return best
+
+
 def _splits(
     labelled: Array, rows: Array, ranks: Sequence[Array], flags: Flags | None, first: bool
 ) -> Iterator[tuple[float, Array]]:

@@ -115,7 +115,7 @@ def corrected(
     """The metrics asked for and the usual ones, but for those that need a positive class where there is none."""
     counts = estimator.counts
     queries = {x.name: x for x in (*asked, *map(find, usual)) if not _of_each_class(x, counts)}
-    naive = Estimator(estimator.naive or counts, estimator.level).estimates(list(queries.values()))
+    naive = Estimator(estimator.uncorrected, estimator.level).estimates(list(queries.values()))
     found = estimator.estimates(list(queries.values()))
     return {
         name: Corrected(query, alone, estimate, estimator.by_judge(query))
@@ -146,7 +146,7 @@ def summarise(estimator: PartialEstimator, asked: Sequence[Query]) -> EstimateSu
         worth=_effective_labels(metrics[main.name], estimator.level),
         judge={} if judged is None else _of_judge(estimator, judged),
         judge_counts=None if judged is None else _judge_counts(estimator, judged),
-        groups=_groups(estimator, queries[:3]),
+        groups=group_estimates(estimator, metrics),
     )
 
 
@@ -156,8 +156,11 @@ def _of_judge(estimator: PartialEstimator, judged: Array) -> dict[str, Estimate]
     return {name: interval.estimate for name, interval in zip(names, intervals, strict=True)}
 
 
-def _groups(estimator: PartialEstimator, queries: Sequence[Query]) -> dict[GroupName, dict[str, Estimate]]:
-    """The largest groups, in their own order."""
+def group_estimates(
+    estimator: PartialEstimator, metrics: Mapping[str, Corrected]
+) -> dict[GroupName, dict[str, Estimate]]:
+    """The first three of the metrics in each of the largest groups, which keep their own order."""
+    queries = [x.query for x in metrics.values()][:3]
     parts, names = estimator.groups, [query.name for query in queries]
     largest = set(sorted(parts, key=lambda group: -parts[group].rows)[:MOST_GROUPS])
     return {x: dict(zip(names, parts[x].estimates(queries), strict=True)) for x in parts if x in largest}

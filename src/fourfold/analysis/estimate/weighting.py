@@ -21,6 +21,7 @@ from ...core.ranking import Ranking, Side
 from ...core.scores import UNLABELLED_BITS, Scores, binned
 from ...core.table import CountTable
 from ..curves.consistency import contradicted_rows
+from ..matrix.prevalence import as_sampled
 from .rows import UNLABELLED, has_unlabelled, labelled_unevenly, lacks_truth, rates_differ
 from .sample import PartialSample, cells_by, number_combinations
 from .strata import find_strata
@@ -108,16 +109,30 @@ def weighted_scores(counts: Counts) -> Counts:
     scores, table = counts.scores, counts.table
     if scores is None or not has_unlabelled(table):
         return counts
-    uneven, label = labelled_unevenly(table), _only_score(scores, counts)
+    uneven, label, sampled = labelled_unevenly(table), _only_score(scores, counts), as_sampled(counts)
     found = None
-    if label is not None and not (uneven and contradicted_rows(counts) > 0.01 * counts.n):
-        found = _weighted_ranking(scores.columns[label], scores.unlabelled[list(scores.columns).index(label)])
+    if label is not None and not (uneven and contradicted_rows(sampled) > 0.01 * sampled.n):
+        assert sampled.scores is not None
+        unlabelled = scores.unlabelled[list(scores.columns).index(label)]
+        found = _weighted_ranking(sampled.scores.columns[label], unlabelled)
     if found is None and not uneven:
         return counts
     unrepresented = sum(counts.left_out.get(reason, 0) for reason in UNLABELLED)
     if found is not None and label is not None:
-        scores, unrepresented = Scores({label: found[0]}, bits=scores.bits), found[1]
+        ranking, unrepresented = found
+        if counts.fixed_mix:
+            ranking = _with_totals_of(scores.columns[label], ranking)
+        scores = Scores({label: ranking}, bits=scores.bits)
     return Counts.of(replace(table.counted(), meta=counts.meta._replace(unrepresented=unrepresented)), scores)
+
+
+def _with_totals_of(wanted: Ranking, ranking: Ranking) -> Ranking:
+    """The ranking with its positives and its negatives each scaled to weigh what those of `wanted` do."""
+    sides = (
+        replace(side, mass=side.masses.scaled(np.array([target.total / (side.total or 1)])))
+        for side, target in zip(ranking.sides, wanted.sides, strict=True)
+    )
+    return Ranking(*sides)
 
 
 def _only_score(scores: Scores, counts: Counts) -> Label | None:

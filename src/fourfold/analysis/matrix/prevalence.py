@@ -11,9 +11,11 @@ import numpy as np
 from ...core.counts import Counts
 from ...core.errors import InputError, quote
 from ...core.keys import TRUTH
-from ...core.mass import Array
+from ...core.mass import Array, Mass
+from ...core.meta import Meta
 from ...core.ranking import Ranking, Side
 from ...core.scores import Scores
+from ...core.table import CountTable
 from ...metrics.compute import positive_index
 
 
@@ -52,12 +54,38 @@ def reweight(counts: Counts, prevalence: float | Mapping[Any, float]) -> Counts:
         )
     factor = np.full(counts.k, rest * counts.n / others if others else 0.0)
     factor[list(given)] = np.array(list(given.values())) * counts.n / support[list(given)]
-    table = counts.table
-    scale = np.append(factor, [1.0, 1.0])[table.codes(TRUTH)]  # rows with no class are left out anyway
-    table = replace(table, mass=table.mass.scaled(scale))
     shares = {counts.labels[index]: share for index, share in given.items()}
-    scores = counts.scores and _reweight_scores(counts.scores, counts, factor)
-    return Counts.of(table.with_meta(prevalence=shares), scores)
+    in_all = factor * _factors(counts.meta)
+    table = _reweight_table(counts.table, factor).with_meta(
+        prevalence=shares,
+        reweighted_by={counts.labels[at]: float(in_all[at]) for at in np.flatnonzero(support)},
+    )
+    return Counts.of(table, counts.scores and _reweight_scores(counts.scores, counts, factor))
+
+
+def as_sampled(counts: Counts) -> Counts:
+    """The counts and their scores from before any `reweight`."""
+    if not counts.fixed_mix:
+        return counts
+    scores = counts.scores and _reweight_scores(counts.scores, counts, 1 / _factors(counts.meta))
+    return Counts.of(with_sampled_weights(counts.table).with_meta(prevalence=None), scores)
+
+
+def with_sampled_weights(table: CountTable) -> CountTable:
+    """The table with the weights from before any `reweight`; or with none, where the factors were not kept."""
+    mass = _reweight_table(table, 1 / _factors(table.meta)).mass
+    if not table.meta.reweighted_by or np.allclose([mass.amount, mass.second], mass.rows, 1e-9, 0):
+        mass = Mass(mass.rows)
+    return replace(table, mass=mass).with_meta(reweighted_by={})
+
+
+def _factors(meta: Meta) -> Array:
+    return np.array([meta.reweighted_by.get(label, 1.0) for label in meta.labels])
+
+
+def _reweight_table(table: CountTable, factor: Array) -> CountTable:
+    scale = np.append(factor, [1.0, 1.0])[table.codes(TRUTH)]  # rows with no class are left out anyway
+    return replace(table, mass=table.mass.scaled(scale))
 
 
 def _reweight_scores(scores: Scores, counts: Counts, factor: Array) -> Scores:
@@ -81,6 +109,5 @@ def _reweight_scores(scores: Scores, counts: Counts, factor: Array) -> Scores:
         label: Ranking(scaled(ranking.negative, set(every) - {at}), scaled(ranking.positive, [at]))
         for at, (label, ranking) in zip(own, scores.columns.items(), strict=True)
     }
-    return replace(
-        replace(scores, columns={}, unlabelled=()).map_all(lambda side: scaled(side, every)), columns=columns
-    )
+    of_rows = replace(scores, columns={}, unlabelled=()).map_all(lambda side: scaled(side, every))
+    return replace(of_rows, columns=columns, unlabelled=scores.unlabelled)

@@ -75,7 +75,10 @@ class WeakSlice(NamedTuple):
 
 
 class SliceSummary(NamedTuple):
-    """`models` is empty for one model, else the old and the new. `overall` is as `WeakSlice.inside`, for all rows."""
+    """`models` is empty for one model, else the old and the new. `overall` is as `WeakSlice.inside`, for all rows.
+
+    `unrepresented` is as in `Meta`: it is set where the rows were weighted for uneven labelling.
+    """
 
     slices: tuple[WeakSlice, ...]
     metric: str
@@ -88,6 +91,7 @@ class SliceSummary(NamedTuple):
     skipped: Mapping[Hashable, Reason]
     depth: int
     level: float
+    unrepresented: int | None = None
 
 
 def summarise_slices(
@@ -124,6 +128,7 @@ def summarise_slices(
         skipped=read.skipped,
         depth=depth,
         level=level,
+        unrepresented=meta.unrepresented,
     )
 
 

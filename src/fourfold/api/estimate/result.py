@@ -129,7 +129,7 @@ class Estimation(Result):
     @property
     def naive(self) -> ConfusionMatrix:
         """The matrix of the labelled rows alone."""
-        return ConfusionMatrix(self.estimator.counts.matrix_alone(), lang=self.lang)
+        return ConfusionMatrix(self.estimator.uncorrected.matrix_alone(), lang=self.lang)
 
     @property
     def matrix(self) -> ConfusionMatrix:

@@ -59,6 +59,9 @@ class Section:
     quotes_data: ClassVar[bool] = False
     """Whether its blocks show any of the data itself, such as words or file names, which a page then says."""
 
+    overrules: ClassVar[frozenset[str]] = frozenset()
+    """The codes of the findings that do not hold in a report with this section."""
+
     views: ClassVar[tuple[str, ...]] = ()
     """The values of `view=` that its `plot` draws."""
 
@@ -118,7 +121,9 @@ def lead_blocks(sections: Iterable[Section], locale: Locale) -> list[Block]:
 def with_sections(summary: Summary, sections: Sequence[Section]) -> Summary:
     """The matrix's summary with the sections' metrics and findings added."""
     metrics = {name: x for section in sections for name, x in section.metrics.items()}
-    findings = (finding for section in sections for finding in section.findings)
+    findings = [*summary.findings, *(finding for section in sections for finding in section.findings)]
+    overruled = {code for section in sections for code in section.overrules}
     return summary._replace(
-        metrics={**summary.metrics, **metrics}, findings=ranked([*summary.findings, *findings])
+        metrics={**summary.metrics, **metrics},
+        findings=ranked(finding for finding in findings if finding.code not in overruled),
     )

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from ...analysis.estimator import Estimate
 from ...core.counts import Counts
+from ...core.keys import GroupName
 from ...core.meta import Note
 from ...metrics.catalogue import find
 from ...render.document import Block, Text
@@ -28,6 +31,21 @@ _WITH_POSITIVE, _WITHOUT_POSITIVE = (
 class EstimateSection(Section):
     """The report opens with the first of the `corrected` metrics."""
 
+    # These judge the model by its error rates, which uneven labelling distorts.
+    overrules = frozenset(
+        (
+            "flipped_labels",
+            "chance_level",
+            "chance_scores",
+            "no_better_than_majority",
+            "not_clearly_better",
+            "poor_threshold",
+            "weak_minority",
+            "weak_class",
+            "group_gap",
+        )
+    )
+
     estimator: PartialEstimator
     corrected: Mapping[str, Corrected]
 
@@ -48,6 +66,12 @@ class EstimateSection(Section):
     def _first(self) -> Corrected:
         return next(iter(self.corrected.values()))
 
+    @cached_property
+    def _groups(self) -> Mapping[GroupName, Mapping[str, Estimate]]:
+        from ...analysis.estimate.summary import group_estimates
+
+        return group_estimates(self.estimator, self.corrected)
+
     @property
     def findings(self) -> Sequence[Note]:
         query, naive, (value, low, high), _ = self._first
@@ -65,10 +89,11 @@ class EstimateSection(Section):
         }
 
     def lead(self, locale: Locale) -> Iterator[Block]:
-        from ...render.sections.estimate import corrected_blocks, lead
+        from ...render.sections.estimate import corrected_blocks, group_blocks, lead
 
         estimator = self.estimator
         yield Text(locale.join(lead(self._first, estimator.level, locale)), "lead")
         yield Text(locale("estimate.differ", labelled=estimator.counts.rows, rows=estimator.rows))
         yield from corrected_blocks(self.corrected, estimator, locale)
+        yield from group_blocks(self._groups, self.corrected, estimator, locale)
         yield Text(locale("estimate.below"), "lead")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ...analysis.estimate.weighting import weighted_by_predictions
 from ...analysis.estimator import Estimate
 from ...analysis.slices.summary import SliceSummary, WeakSlice
 from ...core.labels import Label
@@ -146,7 +145,7 @@ class Slices(Result, Sequence[Slice]):
 
     @property
     def _caveats(self) -> list[Note]:
-        return weighted_by_predictions(self.whole.counts.table).meta.sampling
+        return Meta(unrepresented=self.summary.unrepresented).sampling
 
     def __len__(self) -> int:
         return len(self.summary.slices)

@@ -25,6 +25,10 @@ class Block(NamedTuple):
     entry: Array
     mass: Mass | None
 
+    @property
+    def masses(self) -> Mass:
+        return self.mass or Mass(np.ones(len(self.entry), np.int64))
+
     def take(self, rows: Array) -> Block:
         return Block(self.codes.take(rows, 1), self.entry.take(rows), self.mass and self.mass.take(rows))
 

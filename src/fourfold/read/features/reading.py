@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from ...core.mass import Array
 from ...core.table import CountTable
 from ..memory.frames import Frame
 from ..opening import Bound
-from ..second_pass.rows import CountedRows
+from ..second_pass.rows import ClassifiedBatch, CountedRows
 from .coded_rows import Block, CodedRows
 from .profile import Feature, Profile
 from .usable import Reason, unusable
@@ -26,12 +26,14 @@ class FeatureRows(NamedTuple):
     """The rows that count, as codes of `features`. Each row is part of one entry of `entries`.
 
     `entries` is the table by truth, predictions and any cluster. `skipped` has the columns that gave no feature.
+    `unlabelled` reads the rows that lack only a truth, which have their `prediction_cells` in place of entries.
     """
 
     features: Sequence[Feature]
     rows: CodedRows
     entries: CountTable
     skipped: Mapping[Hashable, Reason]
+    unlabelled: Callable[[], CodedRows] | None = None
 
 
 def read_features(source: CountedRows, names: Mapping[str, Hashable] | None) -> FeatureRows:
@@ -48,7 +50,18 @@ def read_features(source: CountedRows, names: Mapping[str, Hashable] | None) -> 
     features = {role: profile.features() for role, profile in profiles.items()}
     entries = _entries(source)
     rows = CodedRows(_coded(source, profiles, features, entries) if features else ())
-    return FeatureRows([feature for own in features.values() for feature in own], rows, entries, skipped)
+    return FeatureRows(
+        [feature for own in features.values() for feature in own],
+        rows,
+        entries,
+        skipped,
+        (lambda: CodedRows(_unlabelled(source, profiles, features))) if features else None,
+    )
+
+
+def prediction_cells(answers: Sequence[Array], table: CountTable) -> Array:
+    """One number for each combination of the models' answers, which are class indexes of `table`."""
+    return np.asarray(np.ravel_multi_index(tuple(answers), [len(table.meta.labels) + 1] * len(answers)))
 
 
 def own_name(column: Hashable) -> Hashable:
@@ -108,20 +121,38 @@ def _coded(
 ) -> Iterator[Block]:
     index, seen = _EntryIndex(entries), 0
     for batch in source.batches(list(profiles), clusters=True):
-        codes = []
-        for (role, profile), column in zip(profiles.items(), batch.columns, strict=True):
-            if (values := profile.read(column)) is None:
-                raise _changed()
-            codes += [feature.encode(values) for feature in features[role]]
         keys = batch.classes
         if batch.cluster is not None:
             keys = [np.searchsorted(entries.columns[CLUSTER].values, batch.cluster), *keys]
-        block = Block(np.array(codes), index.of(keys), batch.mass)
+        block = Block(_codes(batch, profiles, features), index.of(keys), batch.mass)
         block = block if batch.counted.all() else block.take(np.flatnonzero(batch.counted))
         seen += len(block.entry) if block.mass is None else int(block.mass.rows.sum())
         yield block
     if seen != entries.mass.rows.sum():
         raise _changed()
+
+
+def _unlabelled(
+    source: CountedRows, profiles: Mapping[str, Profile], features: Mapping[str, Sequence[Feature]]
+) -> Iterator[Block]:
+    blank = len(source.table.meta.labels)
+    for batch in source.batches(list(profiles)):
+        truth, *answers = batch.classes
+        answered = np.all([(own >= 0) & (own < blank) for own in answers], axis=0)
+        cells = prediction_cells([own * answered for own in answers], source.table)
+        block = Block(_codes(batch, profiles, features), cells, batch.mass)
+        yield block.take(np.flatnonzero(answered & (truth == blank)))
+
+
+def _codes(
+    batch: ClassifiedBatch, profiles: Mapping[str, Profile], features: Mapping[str, Sequence[Feature]]
+) -> Array:
+    codes = []
+    for (role, profile), column in zip(profiles.items(), batch.columns, strict=True):
+        if (values := profile.read(column)) is None:
+            raise _changed()
+        codes += [feature.encode(values) for feature in features[role]]
+    return np.array(codes)
 
 
 def _changed() -> InputError:

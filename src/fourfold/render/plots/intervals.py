@@ -97,7 +97,8 @@ def by_group_plot(
     locale = fonts.locale
 
     def panel(name: str) -> _Panel:
-        flagged = [note.facts["group"] for note in found.findings if note.facts["metric"] == name]
+        gaps = (note.facts for note in whole.findings if note.code == "group_gap")
+        flagged = [gap["group"] for gap in gaps if gap["metric"] == name]
         rows = [
             Row(
                 f"{locale.group(group.key)}  (n={group.rows})",

@@ -10,6 +10,7 @@ from ...analysis.estimate.rows import VERDICT
 from ...analysis.estimate.summary import CellCount, Corrected, EstimateSummary, Term, Worked
 from ...analysis.estimator import Estimate
 from ...analysis.matrix.confusions import MOST_PRINTED
+from ...core.keys import GroupName
 from ...metrics import formula
 from ..document import Block, Cell, Document, Heading, Row, Step, Table, Text, Working
 from ..locale import Locale, amount, number
@@ -35,7 +36,7 @@ def estimate_document(summary: EstimateSummary, locale: Locale, full: bool = Fal
         *corrected_blocks(summary.metrics, estimator, locale),
         *_equal_labels(summary, locale),
         *_classes(summary, locale),
-        *_groups(summary, locale),
+        *group_blocks(summary.groups, summary.metrics, estimator, locale),
         Heading(locale("estimate.working")),
         *_cells(summary, locale, len(summary.cells) if full else _MOST_CELLS),
         *(_working(x, summary, locale) for x in summary.workings),
@@ -153,17 +154,23 @@ def _classes(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
         yield Text(locale("estimate.classes_shown", shown=len(summary.classes), classes=counts.k), "quiet")
 
 
-def _groups(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
-    if not summary.groups:
+def group_blocks(
+    groups: Mapping[GroupName, Mapping[str, Estimate]],
+    whole: Mapping[str, Corrected],
+    estimator: PartialEstimator,
+    locale: Locale,
+) -> Iterator[Block]:
+    """Each group's estimates of some of the metrics of the `whole`."""
+    if not groups:
         return
-    parts, by = summary.estimator.groups, _by(summary.estimator)
-    names = list(next(iter(summary.groups.values())))
+    parts, by = estimator.groups, _by(estimator)
+    names = list(next(iter(groups.values())))
     rows = [
         estimate_row(locale.group(group), parts[group].counts.rows, metrics.values(), locale)
-        for group, metrics in summary.groups.items()
+        for group, metrics in groups.items()
     ]
-    yield Heading(locale("title.groups", by=by))
-    titles = [locale.metric(summary.metrics[name].query) for name in names]
+    yield Heading(locale("estimate.groups", by=by))
+    titles = [locale.metric(whole[name].query) for name in names]
     yield Table([by, locale("estimate.labelled"), *titles], rows, sortable=True)
     if len(rows) < len(parts):
         yield Text(locale("estimate.groups_shown", shown=len(rows), groups=len(parts)), "quiet")
