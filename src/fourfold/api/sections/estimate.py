@@ -95,5 +95,6 @@ class EstimateSection(Section):
         yield Text(locale.join(lead(self._first, estimator.level, locale)), "lead")
         yield Text(locale("estimate.differ", labelled=estimator.counts.rows, rows=estimator.rows))
         yield from corrected_blocks(self.corrected, estimator, locale)
-        yield from group_blocks(self._groups, self.corrected, estimator, locale)
+        # A heading would also stand over the labelled rows' figures, which follow.
+        yield from group_blocks(self._groups, self.corrected, estimator, locale, title=Text)
         yield Text(locale("estimate.below"), "lead")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ...analysis.estimate.estimator import PartialEstimator
 from ...analysis.estimate.rows import VERDICT
@@ -159,8 +159,9 @@ def group_blocks(
     whole: Mapping[str, Corrected],
     estimator: PartialEstimator,
     locale: Locale,
+    title: Callable[[str], Block] = Heading,
 ) -> Iterator[Block]:
-    """Each group's estimates of some of the metrics of the `whole`."""
+    """Each group's estimates of some of the metrics of the `whole`, under a `title`."""
     if not groups:
         return
     parts, by = estimator.groups, _by(estimator)
@@ -169,7 +170,7 @@ def group_blocks(
         estimate_row(locale.group(group), parts[group].counts.rows, metrics.values(), locale)
         for group, metrics in groups.items()
     ]
-    yield Heading(locale("estimate.groups", by=by))
+    yield title(locale("estimate.groups", by=by))
     titles = [locale.metric(whole[name].query) for name in names]
     yield Table([by, locale("estimate.labelled"), *titles], rows, sortable=True)
     if len(rows) < len(parts):
