@@ -67,7 +67,7 @@ def overlap(first: np.ndarray, second: np.ndarray) -> float:
 def noise_designs(random: Random) -> dict[str, Callable[[], dict[str, Any]]]:
     """Arguments for `slices` in which no slice is weak."""
     rows, size = 4000, 20
-    frame, small = table(rows, random), table(200, random, 8)
+    frame, small, log = table(rows, random), table(200, random, 8), table(12_000, random, 8)
     cluster = np.arange(rows) // size
     by_cluster = frame.assign(**{name: frame[name].to_numpy()[cluster] for name in frame.columns[::2]})
 
@@ -87,6 +87,15 @@ def noise_designs(random: Random) -> dict[str, Callable[[], dict[str, Any]]]:
         changed = random.random(rows) < np.where(given["pred"] == given["truth"], 0.05 + worse, 0.45)
         return given | {"baseline": given["pred"], "pred": given["pred"] ^ changed}
 
+    def review_queue(models: int) -> dict[str, Any]:
+        """All flagged rows are labelled, and the others at a rate that rises along a column."""
+        truth = random.random(len(log)) < 0.15
+        pred, old = (truth ^ (random.random(len(log)) < 0.12) for _ in range(2))
+        chance = np.where(pred, 1, 0.02 + 0.3 * log["x1"].rank(pct=True).to_numpy() ** 2)
+        kept = random.random(len(log)) < chance
+        given = {"truth": truth[kept], "pred": pred[kept], "features": log[kept], "weight": 1 / chance[kept]}
+        return given | ({"baseline": old[kept]} if models == 2 else {})
+
     return {
         "4,000 rows, 20 columns": run,
         "200 rows, 8 columns": lambda: run(0.2, small),
@@ -94,6 +103,8 @@ def noise_designs(random: Random) -> dict[str, Callable[[], dict[str, Any]]]:
         "recall, 2% of errors": lambda: run(0.02, metric="recall"),
         "log-normal weights": lambda: run(weight=random.lognormal(0, 1, rows)),
         "errors oversampled 9 times, and weighted back": oversampled,
+        "weights by prediction, which vary along a column": lambda: review_queue(1),
+        "the same, with two models": lambda: review_queue(2),
         "clusters of 20 with varied error rates": lambda: clustered(random.beta(0.9, 8.1, rows // size)),
         "clusters of 20, 4% of them nearly all wrong": lambda: clustered(
             np.where(random.random(rows // size) < 0.04, 0.9, 0.07)

@@ -99,3 +99,10 @@ def test_another_prevalence_leaves_the_intervals_within_classes_as_they_are(prev
     )
     for name in ("recall", "specificity", "balanced_accuracy", "roc_auc"):
         assert after.interval(name) == approx(before.interval(name), abs=0.015), name
+
+
+def test_a_class_of_one_row_among_clusters_leaves_an_average_a_useful_interval():
+    truth = np.repeat([0, 1, 2], [30, 19, 1])
+    pred = np.append(answers(truth[:-1], 2, 0.75, np.random.default_rng(6)), 0)
+    low, high = ff.confusion_matrix(truth, pred, cluster=np.arange(50) % 10).interval("macro_f1")
+    assert 0.2 < low < high < 0.95

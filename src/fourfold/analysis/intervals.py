@@ -204,7 +204,7 @@ class Estimator(MetricEstimator):
     def _against_rest(self, index: int) -> Resampler:
         """From the margins where they are enough, so that the cost does not grow with the other classes."""
         if self.counts.weighted or self._clustered or not self.cells.counts_negatives:
-            entries = Entries.of(self.counts).against_rest(index)
+            entries = Entries.of(self.counts).against_rest(index, self.counts.factors_against_rest(index))
         else:
             own = self.cells.margins.take(index)
             rows = np.array([own.TN, own.FP, own.UN, own.FN, own.TP], np.int64)

@@ -66,7 +66,9 @@ def paired_change(
     if not np.isfinite(value):
         return Change.of(query, value, None, level, "draws")
     # Where weights go by a prediction, the heavy rows that differ may all be unseen, and McNemar's test would fail.
-    basis = weight_basis(rows.truth, (rows.first, rows.second), rows.mass, counts[0].k)
+    basis = weight_basis(
+        rows.truth, (rows.first, rows.second), rows.mass, counts[0].k, counts[0].class_factors
+    )
     if basis.truth and (hits := _shared_trials(rows, cells, query, index)):
         looked, was, now = hits
         gained, lost, n = (float(x[0]) for x in discordant(rows, np.where(looked, 0, 1), 2, was, now))
@@ -77,10 +79,10 @@ def paired_change(
             "exact" if method == "exact" else "mid_p",
         )
     first = counts[0]
-    settings = first.fixed_mix, first.background_index, first.counts_negatives
+    settings = first.class_factors, first.background_index, first.counts_negatives
     entries = Entries(first.k, rows.truth, (rows.first, rows.second), rows.mass, rows.cluster, *settings)
     if index is not None and not query.metric.needs_cells:
-        entries, index = entries.against_rest(index), 1
+        entries, index = entries.against_rest(index, first.factors_against_rest(index)), 1
     resampler = Resampler(entries, method == CAUTIOUS)
     if resampler.sample.one_cluster:
         return Change.of(query, value, None, level, "draws")

@@ -41,24 +41,24 @@ class Entries(NamedTuple):
     answers: tuple[Array, ...]
     mass: Mass
     cluster: Array | None = None
-    fixed_mix: bool = False
+    class_factors: Array | None = None
     background: int | None = None
     counts_negatives: bool = True
 
     @classmethod
     def of(cls, counts: Counts) -> Entries:
-        settings = counts.fixed_mix, counts.background_index, counts.counts_negatives
+        settings = counts.class_factors, counts.background_index, counts.counts_negatives
         if not (split := counts.clusters):
             return cls(counts.k, counts.truth, (counts.pred,), counts.mass, None, *settings)
         return cls(
             counts.k, split.codes(TRUTH), (split.codes(PRED),), split.mass, split.codes(CLUSTER), *settings
         )
 
-    def against_rest(self, index: int) -> Entries:
-        """Two classes: 1 is the class at `index`, and 0 is all the others."""
+    def against_rest(self, index: int, factors: Array | None) -> Entries:
+        """Two classes, with these `class_factors`: 1 is the class at `index`, and 0 is all the others."""
         move = np.append(np.arange(self.k) == index, 2)
         answers = tuple(move[x] for x in self.answers)
-        return Entries(2, move[self.truth], answers, self.mass, self.cluster, self.fixed_mix)
+        return Entries(2, move[self.truth], answers, self.mass, self.cluster, factors)
 
 
 class Resampler:
@@ -76,8 +76,8 @@ class Resampler:
                 np.ravel_multi_index(sides, sizes)
             )
             clusters = Units.of_clusters(entries.cluster, cell, entries.mass)
-        own, given, pseudo = _pseudo_cells(truth, answers, mass, k, entries.fixed_mix)
-        self.sample = Sample(mass, pseudo, clusters, truth if entries.fixed_mix else None)
+        own, given, pseudo = _pseudo_cells(truth, answers, mass, k, entries.class_factors)
+        self.sample = Sample(mass, pseudo, clusters, None if entries.class_factors is None else truth)
         self.truth = np.append(truth, own)
         self.answers = [np.append(seen, unseen) for seen, unseen in zip(answers, given, strict=True)]
         self.observed = [Cells(k, truth, pred, mass.amount, None, *self._settings) for pred in answers]
@@ -87,9 +87,12 @@ class Resampler:
         sample = self.sample
         if not has_leave_out(query):
             return False
-        if sample.clusters is not None:
-            return sample.strata is None
-        return len(self.observed[0].classes) > FEW_CLASSES and sample.mass.rows.sum() < _MOST_ROWS
+        classes = self.observed[0].classes
+        if sample.clusters is None:
+            return len(classes) > FEW_CLASSES and sample.mass.rows.sum() < _MOST_ROWS
+        # Leaving out the only row of one of few classes leaves another metric, and not a nearby value.
+        rows = np.bincount(self.observed[0].truth, sample.mass.rows, self.k)[classes]
+        return sample.strata is None and (len(classes) > FEW_CLASSES or bool((rows > 1).all()))
 
     def jackknife(self, query: Query, value: float) -> Uncertainty:
         """Around `value`, which is the query's or, with two models, the difference."""
@@ -139,10 +142,10 @@ class Resampler:
 
 
 def _pseudo_cells(
-    truth: Array, answers: Sequence[Array], mass: Mass, k: int, fixed_mix: bool
+    truth: Array, answers: Sequence[Array], mass: Mass, k: int, factors: Array | None
 ) -> tuple[Array, list[Array], PseudoRows]:
     """For two models, they are rows on which only the first is wrong, and rows on which only the second is."""
-    basis = weight_basis(truth, answers, mass, k, fixed_mix)
+    basis = weight_basis(truth, answers, mass, k, factors)
     found = [unseen_cells(truth, pred, mass, k, basis) for pred in answers]
     if len(found) == 1:
         return found[0][0], [found[0][1]], found[0][2]

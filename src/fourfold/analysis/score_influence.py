@@ -7,20 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.mass import Array, Mass
+from ..core.mass import Array
 from ..core.ranking import Ranking, Side
 from ..metrics import score_metrics
 from ..metrics.cells import Margins, row_unit
 from ..stats import delong
 from ..stats.delong import Influence
 from ..stats.sample import ADDED_ROWS
-from ..stats.unseen import class_factors
 from .shares import Tallies
 
 LOSS_OF = {"log_loss": score_metrics.log_losses, "brier": score_metrics.squared_errors}
 _CUTS, _FEW_NEGATIVES = 50, 10
 _MISPLACED = 0.75
-"""How far towards the wrong end of the ranking an unseen row is taken to lie, for the ROC AUC."""
+"""How far towards the wrong end of the ranking an unseen row is taken to lie."""
 
 
 class Linearised(NamedTuple):
@@ -58,24 +57,22 @@ def linearise(name: str, ranking: Ranking, weights: Sequence[float] | None = Non
         value, influences = delong.placements(ranking)
         return Linearised(value, influences, (-_MISPLACED * value * max(shares), (1 - value) * max(shares)))
     value, influences, bias = delong.precision_influences(ranking)
-    false_alarm = _false_alarm(ranking, value, weights[0], influences[0]) if negative.total else 0.0
+    false_alarm = _false_alarm(ranking, weights[0], influences[0]) if negative.total else 0.0
     unseen = -max(value * shares[1], false_alarm), (1 - value) * shares[1]
     return Linearised(value, influences, unseen, bias)
 
 
-def _false_alarm(ranking: Ranking, value: float, weight: float, seen: Influence) -> float:
+def _false_alarm(ranking: Ranking, weight: float, seen: Influence) -> float:
     """What an unseen negative takes from average precision.
 
-    It ranks as high as any `seen`, and above half of the positives or, where too few negatives were seen to rule that
+    It ranks as high as any `seen`, and above most of the positives or, where too few negatives were seen to rule that
     out, above all of them.
     """
     negative, positive = ranking.sides
-    effect = weight * max(value / (positive.total + ADDED_ROWS * weight) / 2, -float(seen.values.min()))
-    if negative.total / side_weight(negative) >= _FEW_NEGATIVES:
-        return effect
+    reach = _MISPLACED if negative.total / side_weight(negative) >= _FEW_NEGATIVES else 1.0
     fp, tp = (side.at_least(positive.values) for side in ranking.sides)
-    lowered = positive.weighted_sum(tp / (tp + fp + ADDED_ROWS * weight)) / positive.total
-    return max(effect, (value - lowered) / ADDED_ROWS)
+    lost = tp / (tp + fp) * weight / (tp + fp + ADDED_ROWS * weight) * (tp > (1 - reach) * positive.total)
+    return max(positive.weighted_sum(lost) / positive.total, -weight * float(seen.values.min()))
 
 
 def linearise_loss(
@@ -126,27 +123,21 @@ def side_weight(side: Side) -> float:
     return row_unit(side.mass) if side.mass else 1.0
 
 
-def unseen_weights(ranking: Ranking, reweighted: bool = False) -> tuple[float, float]:
+def unseen_weights(ranking: Ranking, factors: Array | None = None) -> tuple[float, float]:
     """What one more negative with a high score would weigh, and one more positive with a low one.
 
-    `reweighted` says that the classes were scaled to another prevalence.
+    `factors` are what the two sides were multiplied by to reach another prevalence.
     """
+    if factors is not None:
+        high, low = unseen_weights(ranking.scaled(1 / factors))
+        return high * factors[0], low * factors[1]
     negative, positive = ranking.sides
     if not (negative.total and positive.total and _weighted(ranking)):
         return side_weight(negative), side_weight(positive)
     cuts = np.sort(np.concatenate([_quantiles(side, np.linspace(0, 1, _CUTS)) for side in ranking.sides]))
     middle = cuts.searchsorted(_quantiles(positive, np.linspace(0, 1, _CUTS))[_CUTS // 2])
-    factors = np.ones(2)
-    if reweighted:
-        truth = np.repeat([0, 1], [len(side.values) for side in ranking.sides])
-        bins = cuts.searchsorted(np.append(negative.values, positive.values))
-        factors = class_factors(truth, bins, Mass.join([negative.masses, positive.masses]), 2)
-        ranking = Ranking(
-            *(Side(x.values, x.masses.scaled(1 / f)) for x, f in zip(ranking.sides, factors, strict=True))
-        )
     tallies = Tallies.of_thresholds(*(_margins(ranking, cuts, part) for part in ("amount", "second", "rows")))
-    high, low = factors * [tallies.unseen_weight(outcome)[middle] for outcome in ("FP", "FN")]
-    return float(high), float(low)
+    return float(tallies.unseen_weight("FP")[middle]), float(tallies.unseen_weight("FN")[middle])
 
 
 def _weighted(ranking: Ranking) -> bool:

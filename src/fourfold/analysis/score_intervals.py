@@ -152,7 +152,9 @@ class ScoreEstimator(MetricEstimator):
             elif ranking is None:
                 one = self._linearised_loss(query)
             else:
-                one = linearise(query.base, ranking, unseen_weights(ranking, self.counts.fixed_mix))
+                index = self.counts.positions[self.column(query.label, query.base)]
+                factors = self.counts.factors_against_rest(index)
+                one = linearise(query.base, ranking, unseen_weights(ranking, factors))
             return delong.cumulants(value, one.influences), one
         rankings, weights = self.averaged(query)
         parts = [

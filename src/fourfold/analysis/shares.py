@@ -123,7 +123,7 @@ class Tallies(NamedTuple):
         def sums(amounts: Array) -> Margins:
             return Cells(counts.k, counts.truth, counts.pred, amounts).margins
 
-        basis = weight_basis(counts.truth, [counts.pred], counts.mass, counts.k, counts.fixed_mix)
+        basis = weight_basis(counts.truth, [counts.pred], counts.mass, counts.k, counts.class_factors)
         before = basis.as_sampled(counts.truth, counts.mass)
         as_sampled = (sums(before.amount), sums(before.second)) if counts.fixed_mix else None
         return cls(margins, sums(counts.mass.squares), basis, as_sampled)

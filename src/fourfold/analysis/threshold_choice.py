@@ -16,6 +16,7 @@ from ..core.meta import Meta
 from ..core.ranking import Ranking, printed
 from ..metrics.catalogue import Query, find
 from ..metrics.cells import Margins
+from ..metrics.formula import divide
 from .curves.thresholds import along, counts_at
 from .estimator import Estimate
 from .gate.evidence import Measured
@@ -154,13 +155,16 @@ def _design_effects(ranking: Ranking, meta: Meta, goal: Goal) -> list[float]:
         return plain
     counts = counts_at(ranking, meta, _pick(ranking, replace(goal, confidence=None), plain)[0])
     estimators = Estimator(counts), Estimator(replace(counts, source=None))
-    widths = np.array(
-        [
-            [e.high - e.low for e in x.estimates([find(r.metric) for r in goal.requirements])]
-            for x in estimators
-        ]
-    )
-    return np.fmax((widths[0] / widths[1]) ** 2, 1).tolist()
+    return [max(_design_effect(find(x.metric), *estimators), 1.0) for x in goal.requirements]
+
+
+def _design_effect(query: Query, clustered: Estimator, independent: Estimator) -> float:
+    """By a share's effective rows, or else by the widths of the intervals."""
+    index = clustered.counts.positive_index if query.per_class else None
+    if (fewer := clustered.share_of(query, index)) and (all_rows := independent.share_of(query, index)):
+        return all_rows[2] / fewer[2] if fewer[2] > 0 else 1.0
+    wide, narrow = (np.ptp(x.estimate(query)[1:]) for x in (clustered, independent))
+    return float(np.nan_to_num(divide(wide, narrow), nan=1.0)) ** 2
 
 
 def _pick(ranking: Ranking, goal: Goal, effects: Sequence[float]) -> tuple[float, bool, list[Estimate]]:
@@ -174,7 +178,12 @@ def _pick(ranking: Ranking, goal: Goal, effects: Sequence[float]) -> tuple[float
         bounds.append(bound)
     supported = bool(allowed.any())
     merit = np.nan_to_num(goal.merit(candidates.at_prevalence(margins)), nan=-1e300)
-    merit = np.where(allowed if supported else slack >= slack.max(), merit, -np.inf)
+    if not supported:  # the nearest miss, and any threshold whose own values are as good
+        leads = np.array(
+            [b.value if x.at_least else -b.value for x, b in zip(goal.requirements, bounds, strict=True)]
+        )
+        allowed = (slack >= slack.max()) | (leads >= leads[:, [slack.argmax()]]).all(0)
+    merit = np.where(allowed, merit, -np.inf)
     best = np.flatnonzero(merit >= merit.max() - 1e-12 * abs(merit.max()))
     at = best[(margins.TP + margins.TN)[best].argmax()]  # among equals, the one that gets most rows right
     return printed(cuts[at]), supported, [Estimate(*(float(x[at]) for x in bound)) for bound in bounds]
@@ -240,8 +249,11 @@ def _shortfall(goal: Goal, bounds: Sequence[Estimate], counts: Counts) -> Iterat
         trials = trials if binomial_share(query, goal.prevalence) else None
         measured = Measured(bound, counts.rows, query.metric.range, query.metric.better, trials)
         size = rows_to_settle(requirement, measured, level)
-        needed = size and (size.trials or size.rows)
-        yield Shortfall(requirement, needed, round(trials[2]) if trials else counts.rows, bool(trials))
+        # Under weights or clusters, trials are an effective number, which is not what the user would count.
+        if trials and not counts.weighted and counts.clusters is None:
+            yield Shortfall(requirement, size and size.trials, round(trials[2]), of_share=True)
+        else:
+            yield Shortfall(requirement, size and size.rows, counts.rows)
 
 
 def read_costs(costs: Any) -> tuple[float, float]:

@@ -136,6 +136,23 @@ class Counts:
         return self.meta.prevalence is not None
 
     @property
+    def class_factors(self) -> Array | None:
+        """With a `fixed_mix`, what each class's weights were multiplied by; where unknown, their mean weight."""
+        if not self.fixed_mix:
+            return None
+        classes = self.mass.sum_by(self.truth, self.k)
+        means = np.where(classes.rows, classes.amount / np.maximum(classes.rows, 1), 1)
+        return np.array([self.meta.reweighted_by.get(*own) for own in zip(self.labels, means, strict=True)])
+
+    def factors_against_rest(self, index: int) -> Array | None:
+        """The `class_factors` of the other classes together, and of the class at `index`."""
+        if (factors := self.class_factors) is None:
+            return None
+        rest = self.truth != index
+        sampled = (self.amount / factors[self.truth])[rest].sum()
+        return np.array([self.amount[rest].sum() / sampled if sampled else 1.0, factors[index]])
+
+    @property
     def counts_negatives(self) -> bool:
         """False for entities and boxes, where nothing counts the background that was rightly left alone."""
         return self.meta.unit not in ("entity", "box")

@@ -172,6 +172,10 @@ class Ranking:
     def sides(self) -> tuple[Side, Side]:
         return self.negative, self.positive
 
+    def scaled(self, factors: Array) -> Ranking:
+        """With the weights of the negative side multiplied by the first factor, and of the positive by the second."""
+        return Ranking(*(replace(x, mass=x.masses.scaled(factors[[at]])) for at, x in enumerate(self.sides)))
+
     @cached_property
     def span(self) -> tuple[float, float]:
         ends = [float(side.values[end]) for side in self.sides if len(side.values) for end in (0, -1)]

@@ -19,6 +19,7 @@ import numpy as np
 from ..core.mass import Array
 from ..metrics.formula import divide
 
+_MOST_FREEDOM = 1e9
 _DAMPING = 1.5
 """A cluster's variance grows as its size to a power from 1 to 2, so its square is divided by a power between them."""
 
@@ -54,9 +55,11 @@ class Clustering(NamedTuple):
             correlation = np.minimum(excess / (damped_paired - damped_total), 1)
             plausible = between * np.exp(3 * np.sqrt(2 / (clusters - 1)))
             effect = np.fmax(between, np.minimum(1 + correlation * (size - 1), plausible))
+            # One part in `size` of the variance is the rows' own, which is known however few the clusters are.
+            freedom = np.fmin((informative - 1) * (size / (size - 1)) ** 2, _MOST_FREEDOM)
         # Where no row has any influence, or in one cluster, nothing shows how alike rows are: assume wholly.
         unknown = ~np.greater(variance, 1e-24) | (total**2 < 1.001 * total_squares)
-        return cls(np.fmax(np.where(unknown, size, effect), 1), informative - 1)
+        return cls(np.fmax(np.where(unknown, size, effect), 1), np.where(np.isnan(size), 1, freedom))
 
 
 INDEPENDENT = Clustering()

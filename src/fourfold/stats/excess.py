@@ -38,10 +38,17 @@ def excess_z(inside: Array, total: Array, design_effect: float = 1.0) -> Array:
 
 
 def _corrected(sums: Array, heavy: Array, less: int, more: int) -> tuple[Array, Array, Array, Array]:
-    """The weights of two outcomes and then their squares, with half a row moved from the first to the second."""
+    """The weights of two outcomes and then their squares, with half a row moved from the first to the second.
+
+    The second is the one that a finding needs to be scarce. Heavy rows are the likeliest to be lacking by chance, so
+    it counts as made of rows no lighter than those.
+    """
     weight, squares = sums[0], sums[-1]
     kept = np.fmax(1 - 0.5 * squares[less] / weight[less] ** 2, 0)
-    gained = weight[more] + heavy[more] / 2, squares[more] + heavy[more] ** 2 / 2
+    gained = (
+        weight[more] + heavy[more] / 2,
+        np.fmax(squares[more], weight[more] * heavy[more]) + heavy[more] ** 2 / 2,
+    )
     return weight[less] * kept, gained[0], squares[less] * kept, gained[1]
 
 
@@ -70,7 +77,7 @@ def _two_shares(inside: Array, outside: Array, heavy: Array) -> Array:
 def _two_changes(inside: Array, outside: Array, heavy: Array) -> Array:
     """The smaller of two log likelihood ratios for broken less fixed: against 0, and against its mean."""
     broken, fixed, *squares = _corrected(inside, heavy, 1, 2)
-    unit = sum(squares) / (broken + fixed)
+    unit = np.fmax(sum(squares) / (broken + fixed), squares[1] / fixed)
     share = inside[0].sum(0) / (inside[0].sum(0) + outside[0].sum(0))
     net = inside[0, 1] - inside[0, 2] + outside[0, 1] - outside[0, 2]
     # The mean is itself estimated, partly from these rows. The rest count as at least as noisy as they are.

@@ -50,30 +50,19 @@ def typical_weight(groups: Mass) -> Array:
     return divide(groups.second, groups.amount)
 
 
-def class_factors(truth: Array, pred: Array, mass: Mass, k: int) -> Array:
-    """What each class's weights were multiplied by, as against the largest class's rows with the same predictions."""
-    classes = mass.sum_by(truth, k)
-    largest = classes.rows.argmax()
-    reference = mass.take(truth == largest).sum_by(pred[truth == largest], int(pred.max()) + 1)
-    expected = np.nan_to_num(divide(reference.amount, reference.rows))[pred] * mass.rows
-    shared = divide(np.bincount(truth, mass.amount * (expected > 0), k), np.bincount(truth, expected, k))
-    means = divide(classes.amount, classes.rows)
-    return np.nan_to_num(np.where(np.isnan(shared), means / means[largest], shared), nan=1.0)
-
-
 def weight_basis(
-    truth: Array, answers: Sequence[Array], mass: Mass, k: int, reweighted: bool = False
+    truth: Array, answers: Sequence[Array], mass: Mass, k: int, factors: Array | None = None
 ) -> WeightBasis:
-    """What the weights of cells go by, given each model's `answers`. `reweighted` says that classes got weights."""
+    """What the weights of cells go by, given each model's `answers`. `factors` are as in `WeightBasis`."""
     if mass.weight is None:
         return WeightBasis()
-    basis = WeightBasis(factors=class_factors(truth, answers[0], mass, k) if reweighted else None)
+    basis = WeightBasis(factors=factors)
     mass, telling = (
         basis.as_sampled(truth, mass),
         [pred for pred in answers if (pred != truth).any()] or answers,
     )
     within_pred = min(float(dispersion(mass.sum_by(pred, k + 1))) for pred in telling)
-    return WeightBasis.of(dispersion(mass.sum_by(truth, k)), within_pred)._replace(factors=basis.factors)
+    return WeightBasis.of(dispersion(mass.sum_by(truth, k)), within_pred)._replace(factors=factors)
 
 
 def unseen_cells(

@@ -214,6 +214,12 @@ class Curves(Result):
         requirement's trade-off, or else F1. `prevalence` is the share of positives in production.
         """
         ranking, meta = self._ranking(label)
+        index = self._weighted.positions[self._estimator.column(label, "A curve")]
+        if (factors := self._weighted.factors_against_rest(index)) is not None:
+            # Bounds come from the rows as they were sampled.
+            share = ranking.positive.total / (ranking.positive.total + ranking.negative.total)
+            ranking, meta = ranking.scaled(1 / factors), meta._replace(prevalence=None, reweighted_by={})
+            prevalence = share if prevalence is None else prevalence
         confidence = None if point else self.level if level is None else level
         goal = read_goal(meta, maximize, minimize, require, costs, prevalence, confidence)
         choice = choose(ranking, meta, goal)

@@ -57,7 +57,10 @@ class Threshold(Result):
 
     @property
     def needed(self) -> int | None:
-        """Where unsupported for want of data: the rows of the kind that the requirement looks at, for 80% power."""
+        """Where unsupported for want of data: the rows of the kind that the requirement looks at, for 80% power.
+
+        With weights or clusters, it counts all the rows.
+        """
         return max((x.needed for x in self.choice.needed if x.needed), default=None)
 
     @property
