@@ -19,7 +19,7 @@ from fourfold.metrics.catalogue import Query
 from fourfold.metrics.score_metrics import bin_of
 
 Random = np.random.Generator
-PUBLISHED_SEED = 4127
+PUBLISHED_SEED = 5303
 """No method was tuned on its designs. After tuning on what it shows, publish another."""
 
 

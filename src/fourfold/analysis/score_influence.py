@@ -17,9 +17,11 @@ from ..stats.sample import ADDED_ROWS
 from .shares import Tallies
 
 LOSS_OF = {"log_loss": score_metrics.log_losses, "brier": score_metrics.squared_errors}
-_CUTS, _FEW_NEGATIVES = 50, 10
+_CUTS = 50
 _MISPLACED = 0.75
-"""How far towards the wrong end of the ranking an unseen row is taken to lie."""
+"""How far towards the wrong end of the ranking an unseen row is taken to lie, for the ROC AUC."""
+_OUTRANKED = 0.85
+"""The share of the positives that an unseen negative is taken to outrank, for average precision."""
 
 
 class Linearised(NamedTuple):
@@ -63,15 +65,12 @@ def linearise(name: str, ranking: Ranking, weights: Sequence[float] | None = Non
 
 
 def _false_alarm(ranking: Ranking, weight: float, seen: Influence) -> float:
-    """What an unseen negative takes from average precision.
-
-    It ranks as high as any `seen`, and above most of the positives or, where too few negatives were seen to rule that
-    out, above all of them.
-    """
-    negative, positive = ranking.sides
-    reach = _MISPLACED if negative.total / side_weight(negative) >= _FEW_NEGATIVES else 1.0
+    """What an unseen negative takes from average precision. It ranks at least as high as any `seen`."""
+    positive = ranking.positive
     fp, tp = (side.at_least(positive.values) for side in ranking.sides)
-    lost = tp / (tp + fp) * weight / (tp + fp + ADDED_ROWS * weight) * (tp > (1 - reach) * positive.total)
+    lost = (
+        tp / (tp + fp) * weight / (tp + fp + ADDED_ROWS * weight) * (tp > (1 - _OUTRANKED) * positive.total)
+    )
     return max(positive.weighted_sum(lost) / positive.total, -weight * float(seen.values.min()))
 
 

@@ -77,3 +77,35 @@ def test_the_record_holds_the_promise_and_loads_as_a_report(tmp_path):
     assert 0.9 <= promise["low"] < promise["value"] == approx((score >= chosen.threshold)[truth].mean())
     assert record["cross_fitted"]["recall"]["value"] == chosen.cross_fitted.recall
     assert ff.load(path).matrix == chosen.matrix
+
+
+def separated(rows=150):
+    random = np.random.default_rng(0)
+    truth = (random.random(rows) < 0.3).astype(int)
+    return truth, 0.1 + 0.8 * truth, random
+
+
+def test_under_clusters_a_threshold_is_supported_where_its_matrix_passes_the_gate():
+    truth, score, random = separated()
+    cluster = random.integers(12, size=len(truth))
+    assert ff.check(ff.confusion_matrix(truth, truth, cluster=cluster), "recall >= 0.6")
+    assert ff.curves(truth, score, cluster=cluster).best(require="recall >= 0.6").supported
+
+
+def test_the_nearest_miss_gives_up_nothing_that_the_requirement_does_not_gain_by():
+    truth, score, random = separated()
+    with pytest.warns(UserWarning, match="nearest miss"):
+        chosen = ff.curves(truth, score, weight=random.choice([0.5, 4], len(truth))).best(
+            require="recall >= 0.97"
+        )
+    assert chosen.threshold == 0.9
+
+
+def test_a_prevalence_chooses_the_same_threshold_wherever_it_is_given():
+    truth, score, random = separated(2000)
+    score = score + random.normal(size=2000) / 2
+    options = {"score": score, "weight": np.where(score < 0.3, 8, 1)}
+    early = ff.evaluate(truth, truth, prevalence=0.005, **options).curves.best(require="recall >= 0.5")
+    late = ff.evaluate(truth, truth, **options).curves.best(require="recall >= 0.5", prevalence=0.005)
+    assert early.threshold == late.threshold
+    assert early.matrix.precision == pytest.approx(late.matrix.precision)
