@@ -58,7 +58,9 @@ def tally(design: Design, runs: int, claims: Claims) -> Iterator[Line]:
     first = rates(runs)
     again = max(first.values()) > MOST_FALSE
     for (claim, metric), rate in (rates(CONFIRMING) if again else first).items():
-        yield Line(claim, f"{design.name}; {design.sampling}; {metric}", rate, again)
+        line = Line(claim, f"{design.name}; {design.sampling}; {metric}", rate, again)
+        print(f"{rate:6.1%}  {claim}: {line.design}" + " (measured again)" * again, flush=True)
+        yield line
 
 
 def gates(seed: int, runs: int) -> Iterator[Line]:
@@ -285,7 +287,6 @@ def main() -> None:
         caption = f"{options.runs:,} samples a line."
         if part in claims:
             lines = list(claims[part](options.seed, options.runs))
-            print(*(f"{x.rate:6.1%}  {x.claim}: {x.design}" for x in lines if x.rate > MOST_FALSE), sep="\n")
             page, name, rows = "decision-rates.md", part, list(summary(lines))
             header, caption = (
                 "False claim|Lines|Measured again|Mean|Worst|Over 6%",
