@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, ndtr, ndtri
 
-from fourfold.analysis.intervals import Estimator
+from fourfold.analysis.intervals.matrix import Estimator
 from fourfold.core.counts import Counts
 from fourfold.core.mass import Array, Mass
 from fourfold.core.meta import Meta

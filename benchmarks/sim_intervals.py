@@ -15,8 +15,8 @@ import numpy as np
 from designs import PUBLISHED_SEED, Design, Random, Scorer, generated, hard
 from timing import publish
 
-from fourfold.analysis.intervals import Estimator
-from fourfold.analysis.score_intervals import ScoreEstimator
+from fourfold.analysis.intervals.matrix import Estimator
+from fourfold.analysis.intervals.scores import ScoreEstimator
 from fourfold.metrics.catalogue import find
 
 SAMPLES = 1000

@@ -12,12 +12,12 @@ from ..core.meta import Note
 from ..core.patterns import Patterns
 from ..metrics.catalogue import find
 from ..metrics.cells import Margins
-from .estimator import Estimate
+from .intervals.estimator import Estimate
+from .intervals.multilabel import MultilabelEstimator, find_multilabel
 from .matrix.findings import FEW_ROWS, look_alike_facts, ranked
 from .matrix.groups import Group, GroupSummary, side_by_side
 from .matrix.summary import lowest_first
 from .matrix.views import DenseMatrix
-from .multilabel_intervals import MultilabelEstimator, find_multilabel
 
 TABLE = ("precision", "recall", "specificity", "f1")
 _BY_GROUP = ("exact_match", "hamming_loss", "micro_f1", "macro_f1")

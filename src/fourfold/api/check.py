@@ -10,10 +10,10 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from ..analysis.compare.unpaired import AgainstBaseline
-from ..analysis.estimator import CAUTIOUS
 from ..analysis.gate.evidence import Evidence
 from ..analysis.gate.outcomes import GateResult, GateSettings, Outcome, run_gate
 from ..analysis.gate.requirements import Status, parse
+from ..analysis.intervals.estimator import CAUTIOUS
 from ..core.errors import InputError, one_of, quote
 from ..core.keys import by_value
 from ..core.meta import Meta

@@ -192,7 +192,7 @@ class MatrixMethods(Result):
         beta: float | None = None,
     ) -> tuple[float, float]:
         """The confidence interval of any metric, as (low, high). docs/intervals.md lists the choices of `method`."""
-        from ..analysis.intervals import interval
+        from ..analysis.intervals.matrix import interval
 
         return interval(self.counts, find(name, label=label, average=average, beta=beta), level, method)
 

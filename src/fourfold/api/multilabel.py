@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ..analysis.estimate.weighting import weighted_patterns
 from ..analysis.explain.score_workings import ScoreWorking, label_set_workings
+from ..analysis.intervals.multilabel import MultilabelEstimator, find_multilabel, label_counts
 from ..analysis.matrix.groups import GroupSummary
 from ..analysis.multilabel import MultilabelSummary, multilabel_by_group, summarise_multilabel
-from ..analysis.multilabel_intervals import MultilabelEstimator, find_multilabel, label_counts
 from ..core.keys import by_value
 from ..core.labels import Label
 from ..core.meta import Meta

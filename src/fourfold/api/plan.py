@@ -9,9 +9,9 @@ from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from ..analysis.estimator import CAUTIOUS
 from ..analysis.gate.evidence import Evidence
 from ..analysis.gate.requirements import Requirement, parse, two_sided_level
+from ..analysis.intervals.estimator import CAUTIOUS
 from ..analysis.matrix.prevalence import check_share
 from ..analysis.plan.expected import Expectation, expect, expect_change
 from ..analysis.plan.sample_size import POWER, row_kind

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from ..analysis.estimator import Estimate
 from ..analysis.explain.score_workings import score_workings
-from ..analysis.intervals import Estimator
+from ..analysis.intervals.estimator import Estimate
+from ..analysis.intervals.matrix import Estimator
+from ..analysis.intervals.scores import ScoreEstimator
 from ..analysis.matrix.prevalence import reweight
 from ..analysis.matrix.summary import Summary, summarise
-from ..analysis.score_intervals import ScoreEstimator
 from ..core.counts import Counts, require_rows
 from ..core.errors import InputError, listing
 from ..core.keys import by_value

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis.curves.summary import ScoreSummary
-from ..analysis.estimator import Estimate
+from ..analysis.intervals.estimator import Estimate
 from ..analysis.matrix.confusions import Confusions
 from ..analysis.matrix.groups import GroupSummary
 from ..analysis.matrix.summary import Summary

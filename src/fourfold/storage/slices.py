@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from math import nan
 from typing import Any, get_args
 
-from ..analysis.estimator import Estimate
+from ..analysis.intervals.estimator import Estimate
 from ..analysis.slices.summary import SliceSummary, WeakSlice
 from ..metrics.catalogue import find
 from ..read.features.condition import Condition, Operator

@@ -19,8 +19,8 @@ from ...metrics.cells import Cells
 from ...metrics.compute import evaluate
 from ...metrics.names import fold
 from ...stats.sampling import draws_for
-from ..estimator import UNDEFINED, Estimate
-from ..intervals import Estimator
+from ..intervals.estimator import UNDEFINED, Estimate
+from ..intervals.matrix import Estimator
 from . import sources
 from .coefficients import COEFFICIENTS, ItemBootstrap
 from .ratings import Ratings

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.counts import Counts
 from ...core.keys import CLUSTER, PRED, TRUTH
 from ...core.mass import Array, Mass
-from ..paired_intervals import Rows
+from ..intervals.paired import Rows
 
 
 def joint_rows(first: Counts, second: Counts) -> Rows | None:

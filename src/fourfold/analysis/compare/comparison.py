@@ -12,9 +12,9 @@ import numpy as np
 from ...core.keys import GroupName
 from ...metrics.catalogue import find
 from ...stats.multiplicity import holm
-from ..estimator import Estimate
 from ..gate.evidence import Measured
-from ..paired_intervals import Change
+from ..intervals.estimator import Estimate
+from ..intervals.paired import Change
 from .models import Models, Pair
 from .row_changes import RecallChange, RowChanges, Scope, recall_changes
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from ...core.counts import Counts
 from ...core.errors import InputError, listing
-from ..estimator import Estimate
 from ..gate.evidence import Evidence, Measured
-from ..paired_intervals import Change, paired_change
+from ..intervals.estimator import Estimate
+from ..intervals.paired import Change, paired_change
 from .by_cluster import joint_rows
 from .models import Models, Pair, comparable
 from .unpaired import AgainstBaseline, aligned, unpaired_change

@@ -21,13 +21,13 @@ from ...core.table import CountTable
 from ...metrics.catalogue import Query, find
 from ...metrics.compute import positive_index
 from ...stats.paired import mcnemar, tango
-from ..compare_scores import paired_scores
 from ..estimate.weighting import weighted_by_score_keys
-from ..estimator import Estimate
 from ..gate.evidence import Evidence, Measured, WithBaseline, is_labelled
 from ..gate.measurements import MatrixEvidence, ScoreEvidence
+from ..intervals.estimator import Estimate
+from ..intervals.paired import Change, Rows, paired_change
+from ..intervals.paired_scores import paired_scores
 from ..matrix.findings import look_alike_facts
-from ..paired_intervals import Change, Rows, paired_change
 
 Pair = tuple[int, int]
 

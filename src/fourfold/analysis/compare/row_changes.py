@@ -12,8 +12,8 @@ from ...metrics.catalogue import Query
 from ...metrics.compute import class_index
 from ...stats.multiplicity import holm
 from ...stats.paired import mcnemar
-from ..paired_intervals import Rows, discordant
-from ..shares import as_share
+from ..intervals.paired import Rows, discordant
+from ..intervals.shares import as_share
 
 
 class Scope(NamedTuple):

@@ -14,10 +14,10 @@ from ...core.meta import Note
 from ...core.patterns import Patterns
 from ...stats.levels import two_sided, z_value
 from ...stats.mover import combine
-from ..estimator import UNDEFINED, Estimate
 from ..gate.evidence import Evidence, Measured, WithBaseline
-from ..multilabel_intervals import label_counts
-from ..paired_intervals import Change
+from ..intervals.estimator import UNDEFINED, Estimate
+from ..intervals.multilabel import label_counts
+from ..intervals.paired import Change
 
 
 def aligned(sides: Sequence[Evidence], positive: Any = None) -> tuple[Counts, list[Evidence]]:

@@ -16,10 +16,10 @@ from ...core.ranking import Ranking, Steps
 from ...core.scores import Scores
 from ...metrics import score_metrics
 from ...metrics.catalogue import Query, find
-from ..estimator import Estimate, Interval
-from ..intervals import Estimator
+from ..intervals.estimator import Estimate, Interval
+from ..intervals.matrix import Estimator
+from ..intervals.scores import ScoreEstimator, binning_error, default_queries, score_findings
 from ..matrix.groups import Group, GroupSummary, side_by_side
-from ..score_intervals import ScoreEstimator, binning_error, default_queries, score_findings
 from .consistency import contradicted_rows
 from .thresholds import along, margins_at, poor_default
 

@@ -15,7 +15,7 @@ from ...core.ranking import Ranking, in_precision, printed
 from ...metrics.catalogue import Query, find
 from ...metrics.cells import Cells, Margins
 from ...metrics.compute import evaluate, per_class
-from ..estimator import Estimate
+from ..intervals.estimator import Estimate
 
 
 def two_class_meta(counts: Counts, label: Label) -> Meta:

@@ -11,9 +11,9 @@ from ...core.counts import Counts, require_rows
 from ...core.keys import GroupName
 from ...core.meta import Note
 from ..compare.models import Models, Pair, comparable
-from ..estimator import CAUTIOUS
 from ..gate.evidence import Evidence
-from ..paired_intervals import Change
+from ..intervals.estimator import CAUTIOUS
+from ..intervals.paired import Change
 from .estimator import PartialEstimator
 from .evidence import EstimateEvidence
 

@@ -22,8 +22,8 @@ from ...metrics.families import totals
 from ...metrics.formula import divide
 from ...stats import bootstrap
 from ...stats.levels import check_level, z_value
-from ..estimator import CAUTIOUS, UNDEFINED, Estimate, Interval, MetricEstimator
-from ..intervals import Estimator
+from ..intervals.estimator import CAUTIOUS, UNDEFINED, Estimate, Interval, MetricEstimator
+from ..intervals.matrix import Estimator
 from ..matrix.prevalence import as_sampled, reweight
 from .rows import VERDICT, all_rows, has_unlabelled, labelled_unevenly
 from .sample import PartialSample, cells_by

@@ -11,9 +11,9 @@ from ...core.counts import Counts
 from ...core.keys import GroupName
 from ...core.meta import Note
 from ...metrics.catalogue import find
-from ..estimator import UNDEFINED
 from ..gate.evidence import Evidence, Measured
 from ..gate.measurements import MatrixEvidence, ScoreEvidence, averages_one_class, under_classes_of
+from ..intervals.estimator import UNDEFINED
 from .estimator import PartialEstimator, for_uneven_labels
 
 

@@ -15,8 +15,8 @@ from ...metrics.catalogue import Query, find
 from ...metrics.cells import Cells
 from ...metrics.compute import class_index
 from ...stats.sampling import equivalent_rows
-from ..estimator import Estimate
-from ..intervals import Estimator
+from ..intervals.estimator import Estimate
+from ..intervals.matrix import Estimator
 from .estimator import PartialEstimator
 
 MOST_CLASSES = MOST_GROUPS = 20

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ...core.counts import Counts
 from ...core.scores import Scores
 from ...metrics.catalogue import Query
-from ..estimator import Estimate
-from ..score_intervals import LOSSES, ScoreEstimator, default_queries
+from ..intervals.estimator import Estimate
+from ..intervals.scores import LOSSES, ScoreEstimator, default_queries
 
 
 class ScoreWorking(NamedTuple):

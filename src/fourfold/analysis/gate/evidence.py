@@ -14,8 +14,8 @@ from ...core.patterns import Patterns
 from ...metrics.catalogue import Query
 from ...metrics.cells import Cells
 from ..estimate.rows import UNLABELLED
-from ..estimator import UNDEFINED, Estimate
-from ..shares import Share
+from ..intervals.estimator import UNDEFINED, Estimate
+from ..intervals.shares import Share
 from .requirements import Requirement, Status
 
 

@@ -19,11 +19,11 @@ from ...metrics.catalogue import Query, find
 from ...metrics.compute import class_index
 from ...metrics.formula import divide
 from ..estimate.weighting import weighted_scores
-from ..estimator import UNDEFINED, Estimate
-from ..intervals import Estimator
-from ..multilabel_intervals import MultilabelEstimator, find_multilabel
-from ..score_intervals import ScoreEstimator
-from ..shares import Share, as_share
+from ..intervals.estimator import UNDEFINED, Estimate
+from ..intervals.matrix import Estimator
+from ..intervals.multilabel import MultilabelEstimator, find_multilabel
+from ..intervals.scores import ScoreEstimator
+from ..intervals.shares import Share, as_share
 from .evidence import Evidence, Measured
 
 

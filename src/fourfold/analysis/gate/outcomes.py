@@ -12,7 +12,7 @@ from ...core.errors import InputError
 from ...core.keys import GroupName
 from ...core.meta import Note
 from ...core.patterns import Patterns
-from ..estimator import UNDEFINED, Estimate
+from ..intervals.estimator import UNDEFINED, Estimate
 from ..plan.sample_size import rows_to_settle
 from .evidence import Evidence, Measured
 from .requirements import Requirement, Status, check_range, two_sided_level

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from ...core.errors import InputError, quote
 from ...stats.levels import check_level
-from ..estimator import Estimate
+from ..intervals.estimator import Estimate
 
 Status = Literal["pass", "fail", "inconclusive"]
 

@@ -12,8 +12,8 @@ from ...core.keys import PRED, TRUTH
 from ...core.meta import Note
 from ...matching.keys import OUTCOME, SIZE
 from ...metrics.catalogue import find
-from ..estimator import Estimate
-from ..intervals import Estimator
+from ..intervals.estimator import Estimate
+from ..intervals.matrix import Estimator
 
 _ENOUGH_BOXES, _FEW_PLACED = 20, 0.1
 

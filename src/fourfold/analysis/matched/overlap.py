@@ -15,8 +15,8 @@ from ...core.meta import Note
 from ...matching.keys import IMAGE, IMAGE_ID
 from ...metrics.catalogue import find
 from ...stats.bounded_mean import bounded_mean
-from ..estimator import Estimate
-from ..intervals import Estimator
+from ..intervals.estimator import Estimate
+from ..intervals.matrix import Estimator
 
 _VOID = 255
 

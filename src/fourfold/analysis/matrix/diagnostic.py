@@ -8,8 +8,8 @@ from ...core.counts import Counts
 from ...metrics.catalogue import find
 from ...metrics.cells import Cells
 from ...metrics.compute import positive_index
-from ..estimator import Interval
-from ..intervals import Estimator
+from ..intervals.estimator import Interval
+from ..intervals.matrix import Estimator
 
 _RATIOS = ("lr_plus", "lr_minus", "dor")
 

@@ -15,7 +15,7 @@ from ...core.meta import Note
 from ...metrics.catalogue import find
 from ...metrics.cells import Cells
 from ...metrics.compute import evaluate, per_class
-from ..intervals import Estimator
+from ..intervals.matrix import Estimator
 from .skill import Skill
 from .swapped_labels import accuracy_after, better_names
 

@@ -21,10 +21,10 @@ from ...stats import binomial
 from ...stats.bootstrap import share_of_draws
 from ...stats.levels import two_sided
 from ...stats.multiplicity import holm
-from ..estimator import Estimate
-from ..intervals import Estimator
-from ..score_intervals import ScoreEstimator
-from ..shares import RECALL
+from ..intervals.estimator import Estimate
+from ..intervals.matrix import Estimator
+from ..intervals.scores import ScoreEstimator
+from ..intervals.shares import RECALL
 
 FEW_ROWS = 30
 _FEW_TRIALS = 10

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..estimator import Estimate
+from ..intervals.estimator import Estimate
 
 _USEFUL, _NEGLIGIBLE = 0.25, 0.02
 _TO_99_PERCENT = 1.3

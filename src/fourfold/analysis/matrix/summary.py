@@ -10,8 +10,8 @@ import numpy as np
 from ...core.counts import Counts, require_rows
 from ...core.meta import Note
 from ...metrics.catalogue import AVERAGES, Query, find
-from ..estimator import Estimate, Interval
-from ..intervals import Estimator
+from ..intervals.estimator import Estimate, Interval
+from ..intervals.matrix import Estimator
 from .findings import findings
 from .skill import Skill, judge_skill
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ...core.counts import Counts
-from ..estimator import Estimate
-from ..intervals import Estimator
+from ..intervals.estimator import Estimate
+from ..intervals.matrix import Estimator
 from ..matrix.summary import Summary
 
 

@@ -28,7 +28,7 @@ from ..curves.thresholds import margins_at, two_class_meta
 from ..explain.lesson import RATES
 from ..explain.score_workings import ScoreWorking, score_working
 from ..explain.workings import RateTable, rate_table
-from ..score_intervals import ScoreEstimator
+from ..intervals.scores import ScoreEstimator
 
 SLIDER_METRICS = ("accuracy", *RATES)
 _MOST_SLIDERS, _MOST_CURVES = 12, 100

@@ -17,10 +17,10 @@ from ...metrics.cells import Margins
 from ...stats.levels import z_value
 from ...stats.power import auc_variance
 from ..curves.thresholds import along
-from ..estimator import Estimate
 from ..gate.evidence import Measured
 from ..gate.measurements import MatrixEvidence
-from ..shares import RECALL, Share, as_share
+from ..intervals.estimator import Estimate
+from ..intervals.shares import RECALL, Share, as_share
 from .sample_size import row_kind, share_at
 
 _ROWS = 10**7

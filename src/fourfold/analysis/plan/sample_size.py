@@ -12,7 +12,7 @@ from ...metrics.catalogue import find
 from ...stats import power as sizes
 from ..gate.evidence import Measured
 from ..gate.requirements import Requirement
-from ..shares import Share, as_share
+from ..intervals.shares import Share, as_share
 
 POWER = 0.8
 """The chance of settling a question that a plan has, unless the user asks for another."""

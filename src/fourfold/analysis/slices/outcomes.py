@@ -13,7 +13,7 @@ from ...metrics.catalogue import Query
 from ...metrics.cells import Cells, Margins
 from ...metrics.compute import class_index
 from ...stats.excess import LOSS
-from ..shares import Share, as_share, pooled_share
+from ..intervals.shares import Share, as_share, pooled_share
 from .counting import Outcomes
 
 

@@ -24,10 +24,10 @@ from ...read.features.usable import Reason
 from ...stats.excess import deviate, selection_margin
 from ...stats.levels import two_sided, z_value
 from ..compare.models import SameRows
-from ..estimator import Estimate
-from ..intervals import Estimator
+from ..intervals.estimator import Estimate
+from ..intervals.matrix import Estimator
+from ..intervals.paired import Change
 from ..matrix.confusions import Outline, outline
-from ..paired_intervals import Change
 from .conditions import Rule
 from .counting import by_entry
 from .leaks import without_giveaways

@@ -19,9 +19,9 @@ from ...stats.bootstrap import share_of_draws
 from ...stats.changepoints import Cut, find_cuts, fit_noise, spikes, wobble
 from ...stats.levels import student_factor
 from ...stats.mover import combine
-from ..estimator import UNDEFINED, Estimate
-from ..intervals import Estimator
-from ..score_intervals import ScoreEstimator
+from ..intervals.estimator import UNDEFINED, Estimate
+from ..intervals.matrix import Estimator
+from ..intervals.scores import ScoreEstimator
 from .causes import Cause, Shift, explain_change
 from .periods import PeriodTable, Start, by_period
 from .scored import metric_value

@@ -15,10 +15,10 @@ from ...metrics.catalogue import Query, find
 from ..estimate.estimator import PartialEstimator, own_method
 from ..estimate.evidence import EstimateEvidence
 from ..estimate.rows import all_rows, labelled_unevenly
-from ..estimator import UNDEFINED, Estimate
 from ..gate.evidence import Evidence, Measured
 from ..gate.measurements import MatrixEvidence, ScoreEvidence
 from ..gate.requirements import Requirement, Status
+from ..intervals.estimator import UNDEFINED, Estimate
 from .changes import Segments, segment
 from .periods import PeriodTable
 from .scored import metric_value

@@ -13,8 +13,8 @@ from ...core.scores import Scores
 from ...core.table import CountTable
 from ...metrics import compute
 from ...metrics.catalogue import Query
-from ..score_influence import linearise
-from ..score_intervals import ScoreEstimator
+from ..intervals.score_influence import linearise
+from ..intervals.scores import ScoreEstimator
 
 FOLLOWED = ("roc_auc", "average_precision", "log_loss", "brier")
 

@@ -21,7 +21,7 @@ from ...metrics.cells import Cells
 from ...metrics.compute import class_index, evaluate, value
 from ...metrics.formula import divide
 from ...stats.changepoints import Series
-from ..shares import as_share, pooled_share
+from ..intervals.shares import as_share, pooled_share
 from .periods import PeriodTable
 from .scored import pseudo_values, require_followed
 

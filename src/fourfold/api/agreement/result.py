@@ -11,7 +11,7 @@ import numpy as np
 
 from ...analysis.agreement.ratings import Ratings
 from ...analysis.agreement.summary import AgreementSummary, Pair, Panel, summarise
-from ...analysis.estimator import Estimate
+from ...analysis.intervals.estimator import Estimate
 from ...core.errors import InputError, one_of, whole_number
 from ...core.labels import Label
 from ...core.mass import Array

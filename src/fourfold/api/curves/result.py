@@ -18,11 +18,11 @@ from ...analysis.curves.summary import (
     scores_by_group,
     summarise_scores,
 )
+from ...analysis.curves.threshold_choice import choose
 from ...analysis.estimate.weighting import weighted_scores
 from ...analysis.explain.score_workings import score_workings
+from ...analysis.intervals.scores import ScoreEstimator
 from ...analysis.matrix.groups import GroupSummary
-from ...analysis.score_intervals import ScoreEstimator
-from ...analysis.threshold_choice import choose
 from ...core.counts import Counts
 from ...core.errors import InputError, quote, warn
 from ...core.keys import by_value

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...analysis.curves.round_thresholds import roundest_like
-from ...analysis.estimator import Estimate
+from ...analysis.curves.threshold_choice import Choice, Goal, default_objective, read_costs
 from ...analysis.gate.requirements import parse
+from ...analysis.intervals.estimator import Estimate
 from ...analysis.matrix.prevalence import check_share
-from ...analysis.threshold_choice import Choice, Goal, default_objective, read_costs
 from ...core.errors import InputError
 from ...core.meta import Meta
 from ...metrics.catalogue import Query, find

@@ -10,8 +10,8 @@ from ...analysis.estimate.estimator import PartialEstimator, own_method
 from ...analysis.estimate.evidence import EstimateEvidence
 from ...analysis.estimate.rows import VERDICT
 from ...analysis.estimate.summary import NEXT_LABELS, CellCount, EstimateSummary, cell_counts, summarise
-from ...analysis.estimator import Estimate
 from ...analysis.gate.evidence import Evidence
+from ...analysis.intervals.estimator import Estimate
 from ...core.counts import Counts
 from ...core.errors import whole_number
 from ...core.keys import by_value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
-from ...analysis.estimator import METHODS, Estimate
+from ...analysis.intervals.estimator import METHODS, Estimate
 from ...analysis.matrix.findings import ranked
 from ...analysis.matrix.summary import Summary
 from ...core.counts import Counts

@@ -14,7 +14,7 @@ from ...render.locale import Locale
 from .base import Section, Settings
 
 if TYPE_CHECKING:
-    from ...analysis.estimator import Estimate
+    from ...analysis.intervals.estimator import Estimate
     from ...analysis.matrix.diagnostic import Measure
     from ...read.second_pass.examples import Samples
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
-from ...analysis.estimator import Estimate
+from ...analysis.intervals.estimator import Estimate
 from ...core.counts import Counts
 from ...core.keys import GroupName
 from ...core.meta import Note

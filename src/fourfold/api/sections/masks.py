@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
-from ...analysis.estimator import Estimate
+from ...analysis.intervals.estimator import Estimate
 from ...analysis.matched.overlap import ClassOverlap, Overlap, overlap, void_class
 from ...core.counts import Counts
 from ...core.meta import Note

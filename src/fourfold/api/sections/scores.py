@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 from ...analysis.curves.summary import KINDS, ScoreSummary, summarise_scores
-from ...analysis.estimator import Estimate
+from ...analysis.intervals.estimator import Estimate
 from ...core.counts import Counts
 from ...core.meta import Note
 from ...metrics.catalogue import find

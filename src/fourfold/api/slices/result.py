@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
-from ...analysis.estimator import Estimate
+from ...analysis.intervals.estimator import Estimate
 from ...analysis.slices.summary import SliceSummary, WeakSlice
 from ...core.labels import Label
 from ...core.mass import Array

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ...analysis.estimator import Estimate
+from ...analysis.intervals.estimator import Estimate
 from ...analysis.matrix.summary import Summary
 from ...analysis.page.matrix import PageMatrix
 from ...core.meta import Note

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from ...analysis.estimate.estimator import PartialEstimator
 from ...analysis.estimate.rows import VERDICT
 from ...analysis.estimate.summary import CellCount, Corrected, EstimateSummary, Term, Worked
-from ...analysis.estimator import Estimate
+from ...analysis.intervals.estimator import Estimate
 from ...analysis.matrix.confusions import MOST_PRINTED
 from ...core.keys import GroupName
 from ...metrics import formula

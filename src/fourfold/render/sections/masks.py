@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...analysis.estimator import Estimate
+from ...analysis.intervals.estimator import Estimate
 from ...analysis.matched.overlap import ClassOverlap, Overlap
 from ...core.counts import Counts
 from ..document import Block, Cell, Heading, Row, Table, Text

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ...analysis.estimator import Estimate, Interval
+from ...analysis.intervals.estimator import Estimate, Interval
 from ...analysis.matrix.confusions import Outline
 from ...analysis.matrix.summary import TABLE, Summary
 from ...core.mass import Array

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from ...analysis.estimator import Estimate
+from ...analysis.curves.threshold_choice import Choice
+from ...analysis.curves.threshold_folds import FOLDS
+from ...analysis.intervals.estimator import Estimate
 from ...analysis.plan.sample_size import row_kind
-from ...analysis.threshold_choice import Choice
-from ...analysis.threshold_folds import FOLDS
 from ...metrics.catalogue import Query
 from ..document import Block, Document, Points, Row, Table, Text
 from ..locale import Locale, amount, capital

@@ -13,15 +13,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.mass import Array, Mass
-from ..metrics.catalogue import Query, find
-from ..metrics.cells import Cells, Margins
-from ..metrics.compute import per_class
-from ..metrics.formula import divide
-from ..stats.sample import Units
-from ..stats.trials import Tally, Trials, cluster_terms
-from ..stats.unseen import WeightBasis, dispersion, weight_basis
+from ...core.counts import Counts
+from ...core.mass import Array, Mass
+from ...metrics.catalogue import Query, find
+from ...metrics.cells import Cells, Margins
+from ...metrics.compute import per_class
+from ...metrics.formula import divide
+from ...stats.sample import Units
+from ...stats.trials import Tally, Trials, cluster_terms
+from ...stats.unseen import WeightBasis, dispersion, weight_basis
 from .estimator import CAUTIOUS, Estimate
 from .leave_out import Outcomes, UnitMargins
 

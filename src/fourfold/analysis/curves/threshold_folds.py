@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.mass import Array, Mass
-from ..core.ranking import Ranking, Side
+from ...core.mass import Array, Mass
+from ...core.ranking import Ranking, Side
 
 FOLDS = 5
 

@@ -9,23 +9,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.errors import InputError, quote
-from ..core.mass import Array
-from ..core.meta import Meta
-from ..core.ranking import Ranking, printed
-from ..metrics.catalogue import Query, find
-from ..metrics.cells import Margins
-from ..metrics.formula import divide
-from .curves.thresholds import along, counts_at
-from .estimator import Estimate
-from .gate.evidence import Measured
-from .gate.requirements import Requirement, check_range, two_sided_level
-from .intervals import Estimator
-from .matrix.prevalence import reweight
-from .plan.sample_size import rows_to_settle
+from ...core.counts import Counts
+from ...core.errors import InputError, quote
+from ...core.mass import Array
+from ...core.meta import Meta
+from ...core.ranking import Ranking, printed
+from ...metrics.catalogue import Query, find
+from ...metrics.cells import Margins
+from ...metrics.formula import divide
+from ..gate.evidence import Measured
+from ..gate.requirements import Requirement, check_range, two_sided_level
+from ..intervals.estimator import Estimate
+from ..intervals.matrix import Estimator
+from ..matrix.prevalence import reweight
+from ..plan.sample_size import rows_to_settle
 from .threshold_bounds import Candidates, binomial_share
 from .threshold_folds import folds
+from .thresholds import along, counts_at
 
 _MOST_CANDIDATES = 20_000
 _SEARCH_TESTS = 10  # chosen by simulation: see benchmarks/sim_decisions.py

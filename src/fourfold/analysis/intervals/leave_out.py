@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.mass import Array
-from ..metrics import formula
-from ..metrics.catalogue import Query, term
-from ..metrics.cells import Margins
-from ..metrics.compute import per_class
-from ..metrics.formula import divide
-from ..stats.sample import Units
+from ...core.mass import Array
+from ...metrics import formula
+from ...metrics.catalogue import Query, term
+from ...metrics.cells import Margins
+from ...metrics.compute import per_class
+from ...metrics.formula import divide
+from ...stats.sample import Units
 from .average_bias import Bias, ClassSizes, average_bias, class_weights
 
 _QUANTITIES = {"N", "correct", "by_chance", "chance", "truth_spread", "pred_spread"}

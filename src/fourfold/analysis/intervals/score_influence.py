@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.mass import Array
-from ..core.ranking import Ranking, Side
-from ..metrics import score_metrics
-from ..metrics.cells import Margins, row_unit
-from ..stats import delong
-from ..stats.delong import Influence
-from ..stats.sample import ADDED_ROWS
+from ...core.mass import Array
+from ...core.ranking import Ranking, Side
+from ...metrics import score_metrics
+from ...metrics.cells import Margins, row_unit
+from ...stats import delong
+from ...stats.delong import Influence
+from ...stats.sample import ADDED_ROWS
 from .shares import Tallies
 
 LOSS_OF = {"log_loss": score_metrics.log_losses, "brier": score_metrics.squared_errors}

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.mass import Array, Mass
-from ..core.ranking import Ranking, Side
-from ..metrics.catalogue import Query, find
-from ..metrics.cells import Margins
-from .curves.thresholds import along, margins_at
-from .estimator import Estimate
-from .shares import Share, Tallies, as_share
+from ...core.mass import Array, Mass
+from ...core.ranking import Ranking, Side
+from ...metrics.catalogue import Query, find
+from ...metrics.cells import Margins
+from ..intervals.estimator import Estimate
+from ..intervals.shares import Share, Tallies, as_share
+from .thresholds import along, margins_at
 
 
 class Candidates(NamedTuple):

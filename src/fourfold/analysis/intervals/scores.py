@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.errors import InputError, listing, quote
-from ..core.labels import Label
-from ..core.mass import Array
-from ..core.meta import Note
-from ..core.ranking import Ranking, Side
-from ..core.scores import Scores
-from ..metrics import score_metrics
-from ..metrics.catalogue import Query, find
-from ..metrics.compute import positive_index
-from ..stats import delong
-from ..stats.cumulants import Cumulants, Uncertainty
-from ..stats.levels import t_value, z_value
-from ..stats.trials import Trials
+from ...core.counts import Counts
+from ...core.errors import InputError, listing, quote
+from ...core.labels import Label
+from ...core.mass import Array
+from ...core.meta import Note
+from ...core.ranking import Ranking, Side
+from ...core.scores import Scores
+from ...metrics import score_metrics
+from ...metrics.catalogue import Query, find
+from ...metrics.compute import positive_index
+from ...stats import delong
+from ...stats.cumulants import Cumulants, Uncertainty
+from ...stats.levels import t_value, z_value
+from ...stats.trials import Trials
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
 from .score_influence import (
     LOSS_OF,

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.mass import Array, Mass, collapse
-from ..metrics.catalogue import Query
-from ..metrics.cells import Cells
-from ..metrics.compute import class_index, evaluate
-from ..metrics.formula import divide
-from ..stats.bootstrap import MOST
-from ..stats.cumulants import Uncertainty
-from ..stats.paired import mcnemar, tango
-from ..stats.unseen import weight_basis
+from ...core.counts import Counts
+from ...core.mass import Array, Mass, collapse
+from ...metrics.catalogue import Query
+from ...metrics.cells import Cells
+from ...metrics.compute import class_index, evaluate
+from ...metrics.formula import divide
+from ...stats.bootstrap import MOST
+from ...stats.cumulants import Uncertainty
+from ...stats.paired import mcnemar, tango
+from ...stats.unseen import weight_basis
 from .estimator import CAUTIOUS, UNDEFINED, Estimate
 from .resampling import Entries, Resampler
 from .shares import Share, as_share, pooled_share

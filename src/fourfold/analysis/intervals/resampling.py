@@ -8,19 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.keys import CLUSTER, PRED, TRUTH
-from ..core.mass import Array, Mass, collapse
-from ..metrics.bins import sum_by
-from ..metrics.catalogue import Query
-from ..metrics.cells import Cells, row_unit
-from ..metrics.compute import evaluate
-from ..metrics.formula import divide
-from ..stats import bootstrap
-from ..stats.cumulants import Uncertainty
-from ..stats.jackknife import Jackknife
-from ..stats.sample import PseudoRows, Sample, Units
-from ..stats.unseen import unseen_cells, weight_basis
+from ...core.counts import Counts
+from ...core.keys import CLUSTER, PRED, TRUTH
+from ...core.mass import Array, Mass, collapse
+from ...metrics.bins import sum_by
+from ...metrics.catalogue import Query
+from ...metrics.cells import Cells, row_unit
+from ...metrics.compute import evaluate
+from ...metrics.formula import divide
+from ...stats import bootstrap
+from ...stats.cumulants import Uncertainty
+from ...stats.jackknife import Jackknife
+from ...stats.sample import PseudoRows, Sample, Units
+from ...stats.unseen import unseen_cells, weight_basis
 from .average_bias import Bias, ClassSizes
 from .leave_out import LeaveOut, Outcomes, has_leave_out
 

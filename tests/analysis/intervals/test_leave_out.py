@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from fourfold.analysis.average_bias import ClassSizes
-from fourfold.analysis.leave_out import LeaveOut, Outcomes, has_leave_out
+from fourfold.analysis.intervals.average_bias import ClassSizes
+from fourfold.analysis.intervals.leave_out import LeaveOut, Outcomes, has_leave_out
 from fourfold.core.mass import Mass, collapse
 from fourfold.metrics.catalogue import find
 from fourfold.metrics.cells import Cells

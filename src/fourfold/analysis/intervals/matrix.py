@@ -8,27 +8,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.mass import Array, Mass
-from ..metrics.catalogue import Query, find
-from ..metrics.cells import Cells
-from ..metrics.compute import class_index, evaluate, per_class
-from ..metrics.families.everyday import CORE
-from ..stats import bootstrap, ratios
-from ..stats.levels import z_value
-from ..stats.trials import Trials
+from ...core.counts import Counts
+from ...core.mass import Array, Mass
+from ...metrics.catalogue import Query, find
+from ...metrics.cells import Cells
+from ...metrics.compute import class_index, evaluate, per_class
+from ...metrics.families.everyday import CORE
+from ...stats import bootstrap, ratios
+from ...stats.levels import z_value
+from ...stats.trials import Trials
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
 from .leave_out import Outcomes
 from .resampling import Entries, Resampler
-from .shares import (
-    ClusterMargins,
-    Share,
-    ShareCounter,
-    Tallies,
-    as_share,
-    binomial_method,
-    pooled_share,
-)
+from .shares import ClusterMargins, Share, ShareCounter, Tallies, as_share, binomial_method, pooled_share
 
 _RATIOS = {
     ("koopman", "lr_plus"): (ratios.koopman, "recall", "fpr"),

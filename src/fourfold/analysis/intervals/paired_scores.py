@@ -6,18 +6,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..core.counts import Counts
-from ..core.errors import InputError
-from ..core.mass import Array, Mass
-from ..core.ranking import Ranking, Side
-from ..core.scores import Scores
-from ..metrics.catalogue import Query
-from ..stats import delong
-from ..stats.cumulants import Uncertainty
+from ...core.counts import Counts
+from ...core.errors import InputError
+from ...core.mass import Array, Mass
+from ...core.ranking import Ranking, Side
+from ...core.scores import Scores
+from ...metrics.catalogue import Query
+from ...stats import delong
+from ...stats.cumulants import Uncertainty
 from .estimator import CAUTIOUS
-from .paired_intervals import Change
+from .paired import Change
 from .score_influence import LOSS_OF, linearise, unseen_weights
-from .score_intervals import ScoreEstimator
+from .scores import ScoreEstimator
 
 
 def paired_scores(

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ..core.errors import InputError, one_of, warn
-from ..metrics.catalogue import Query
-from ..stats.levels import check_level
+from ...core.errors import InputError, one_of, warn
+from ...metrics.catalogue import Query
+from ...stats.levels import check_level
 
 METHODS = ("auto", "wilson", "exact", "draws", "wald", "koopman", "log", "woolf", "delong")
 """What users may pass as `method=`."""

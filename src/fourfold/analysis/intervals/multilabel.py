@@ -10,25 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from ..core import labels as rules
-from ..core.counts import Counts
-from ..core.errors import InputError, quote
-from ..core.mass import Array, Mass
-from ..core.meta import Meta
-from ..core.patterns import OUTCOMES, Patterns
-from ..metrics.bins import sum_by
-from ..metrics.catalogue import Query, find
-from ..metrics.cells import Margins, row_unit
-from ..metrics.compute import average, per_class
-from ..metrics.entry import Metric
-from ..metrics.formula import divide
-from ..stats import bootstrap
-from ..stats.jackknife import Jackknife
-from ..stats.sample import PseudoRows, Sample, Units
+from ...core import labels as rules
+from ...core.counts import Counts
+from ...core.errors import InputError, quote
+from ...core.mass import Array, Mass
+from ...core.meta import Meta
+from ...core.patterns import OUTCOMES, Patterns
+from ...metrics.bins import sum_by
+from ...metrics.catalogue import Query, find
+from ...metrics.cells import Margins, row_unit
+from ...metrics.compute import average, per_class
+from ...metrics.entry import Metric
+from ...metrics.formula import divide
+from ...stats import bootstrap
+from ...stats.jackknife import Jackknife
+from ...stats.sample import PseudoRows, Sample, Units
 from .average_bias import Bias, ClassSizes
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
-from .intervals import Estimator
 from .leave_out import LeaveOut, Outcomes
+from .matrix import Estimator
 from .shares import ClusterMargins, ShareCounter, Tallies, as_share
 
 EXACT_MATCH = Query(Metric("exact_match"))

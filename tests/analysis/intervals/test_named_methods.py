@@ -6,7 +6,7 @@ from statsmodels.stats.inter_rater import cohens_kappa
 from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 import fourfold as ff
-from fourfold.analysis.intervals import Estimator
+from fourfold.analysis.intervals.matrix import Estimator
 from fourfold.metrics.catalogue import find
 
 TABLES = [(36, 4, 16, 64), (231, 27, 32, 54), (20, 10, 180, 1820)]

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.mass import Array, Mass, collapse
-from ..metrics.catalogue import Query
-from ..metrics.cells import Margins
-from ..metrics.compute import per_class
-from ..metrics.formula import divide
+from ...core.mass import Array, Mass, collapse
+from ...metrics.catalogue import Query
+from ...metrics.cells import Margins
+from ...metrics.compute import per_class
+from ...metrics.formula import divide
 
 _MANY_SINGLES = 30
 _STEP = 1e-4  # of a row, for a derivative
