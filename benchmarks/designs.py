@@ -19,8 +19,8 @@ from fourfold.metrics.catalogue import Query
 from fourfold.metrics.score_metrics import bin_of
 
 Random = np.random.Generator
-PUBLISHED_SEED = 5303
-"""No method was tuned on its designs. After tuning on what it shows, publish another."""
+PUBLISHED_SEEDS = (6101, 6102, 6103)
+"""No method was tuned on their designs. After tuning on what they show, publish others."""
 
 
 @dataclass(frozen=True)

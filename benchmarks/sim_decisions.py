@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from designs import PUBLISHED_SEED, Classifier, Design, Random, Sampling, Scorer, generated, hard
+from designs import PUBLISHED_SEEDS, Classifier, Design, Random, Sampling, Scorer, generated, hard
 from scipy.special import ndtr
 from timing import publish
 
@@ -279,7 +279,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=[*claims, *tables], help=" ".join([*claims, *tables]))
     parser.add_argument("--runs", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=PUBLISHED_SEED)
+    parser.add_argument("--seed", type=int, default=PUBLISHED_SEEDS[0])
     parser.add_argument("--publish", action="store_true", help="write the tables into docs/")
     options = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)

@@ -1,7 +1,7 @@
 """How often intervals cover the truth, on generated designs.
 
-`python benchmarks/sim_intervals.py [SAMPLES [SEED]]` prints every line. With the published seed it also writes the
-tables of docs/intervals.md.
+`python benchmarks/sim_intervals.py [SAMPLES [SEED...]]` prints every line. With the published seeds it also writes
+the tables of docs/intervals.md.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from designs import PUBLISHED_SEED, Design, Random, Scorer, generated, hard
+from designs import PUBLISHED_SEEDS, Design, Random, Scorer, generated, hard
 from timing import publish
 
 from fourfold.analysis.intervals.matrix import Estimator
@@ -76,19 +76,22 @@ def by_design(lines: Sequence[Line]) -> Iterator[list[str]]:
         yield [f"{design.name}; {design.sampling}", ", ".join(own)]
 
 
-def main(samples: int = SAMPLES, seed: int = PUBLISHED_SEED) -> None:
-    lines = run(generated(seed), samples, seed)
+def main(samples: int = SAMPLES, *given: int) -> None:
+    seeds = given or PUBLISHED_SEEDS
+    by_seed = {seed: run(generated(seed), samples, seed) for seed in seeds}
+    lines, seed = [line for own in by_seed.values() for line in own], seeds[0]
     kinds = sorted({kind(line.design) for line in lines})
     scorers = (replace(x, metrics=("calibration_error",)) for x in generated(seed) if isinstance(x, Scorer))
     rows = [
         *(summary(x, [line for line in lines if kind(line.design) == x]) for x in kinds),
         summary("All of these", lines),
+        *(summary(f"Those of seed {seed}", own) for seed, own in by_seed.items()),
         summary("Calibration error", run(scorers, samples, seed)),
     ]
     print(*rows, sep="\n")
-    if seed == PUBLISHED_SEED:
+    if seeds == PUBLISHED_SEEDS:
         header = ("Designs", "Lines", "Least", "Median", "Under 92%", "Over 99%", "Samples with no interval")
-        publish("intervals.md", "coverage", header, rows, f"Seed {seed}; {samples:,} samples a line.")
+        publish("intervals.md", "coverage", header, rows, f"{samples:,} samples a line.")
         publish("intervals.md", "designs", ("Design", "Coverage"), by_design(run(hard(), samples, seed)))
 
 

@@ -20,7 +20,7 @@ from ...stats import bootstrap
 from ...stats.cumulants import Uncertainty
 from ...stats.jackknife import Jackknife
 from ...stats.sample import PseudoRows, Sample, Units
-from ...stats.unseen import unseen_cells, weight_basis
+from ...stats.unseen import dispersion, unseen_cells, weight_basis
 from .average_bias import Bias, ClassSizes
 from .leave_out import LeaveOut, Outcomes, has_leave_out
 
@@ -84,15 +84,15 @@ class Resampler:
 
     def prefers_jackknife(self, query: Query) -> bool:
         """Whether the jackknife serves this query of the whole matrix better than draws."""
-        sample = self.sample
-        if not has_leave_out(query):
+        (mass, _, clusters, strata), classes = self.sample, self.observed[0].classes
+        if not has_leave_out(query) or mass.rows.sum() >= _MOST_ROWS or (clusters and strata is not None):
             return False
-        classes = self.observed[0].classes
-        if sample.clusters is None:
-            return len(classes) > FEW_CLASSES and sample.mass.rows.sum() < _MOST_ROWS
-        # Leaving out the only row of one of few classes leaves another metric, and not a nearby value.
-        rows = np.bincount(self.observed[0].truth, sample.mass.rows, self.k)[classes]
-        return sample.strata is None and (len(classes) > FEW_CLASSES or bool((rows > 1).all()))
+        if len(classes) > FEW_CLASSES:
+            return True
+        # Among few classes, the jackknife is thrown by a class of one row, or by a few heavy rows.
+        if (np.bincount(self.observed[0].truth, mass.rows, self.k)[classes] < 2).any():
+            return False
+        return bool(clusters) or (len(classes) > 2 and bool(dispersion(mass.sum_by(0 * mass.rows, 1)) < 1e-9))
 
     def jackknife(self, query: Query, value: float) -> Uncertainty:
         """Around `value`, which is the query's or, with two models, the difference."""
