@@ -119,6 +119,8 @@ def normal_scores(design: Scorer, random: Random) -> ff.Curves:
     )
     scores = np.where(truth, design.mean - design.spread * noise, noise)
     kept, mass, cluster = sampling.keep(truth, scores > design.cut, random)
+    if np.ptp(truth[kept]) == 0:  # which has no curve
+        return normal_scores(design, random)
     return ff.curves(truth[kept], scores[kept], weight=mass.weight, cluster=cluster)
 
 
@@ -279,7 +281,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=[*claims, *tables], help=" ".join([*claims, *tables]))
     parser.add_argument("--runs", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=PUBLISHED_SEEDS[0])
+    parser.add_argument("--seed", type=int, default=PUBLISHED_SEEDS[1])
     parser.add_argument("--publish", action="store_true", help="write the tables into docs/")
     options = parser.parse_args()
     warnings.simplefilter("ignore", UserWarning)

@@ -18,11 +18,13 @@ class WeightBasis(NamedTuple):
     """Whether weights may have been set by the true class, and whether by the prediction.
 
     Where classes were reweighted afterwards, that is about the weights before, and `factors` are the classes'.
+    Among several models, `model` is the one whose predictions the weights follow best.
     """
 
     truth: Any = True
     pred: Any = True
     factors: Array | None = None
+    model: int = 0
 
     @classmethod
     def of(cls, within_truth: Any, within_pred: Any) -> WeightBasis:
@@ -57,18 +59,19 @@ def weight_basis(
     if mass.weight is None:
         return WeightBasis()
     basis = WeightBasis(factors=factors)
-    mass, telling = (
-        basis.as_sampled(truth, mass),
-        [pred for pred in answers if (pred != truth).any()] or answers,
+    mass = basis.as_sampled(truth, mass)
+    spreads = [float(dispersion(mass.sum_by(pred, k + 1))) for pred in answers]
+    # Answers that are all right cannot be told from the truth, so another model's come first.
+    model = min(range(len(answers)), key=lambda at: ((answers[at] == truth).all(), spreads[at]))
+    return WeightBasis.of(dispersion(mass.sum_by(truth, k)), spreads[model])._replace(
+        factors=factors, model=model
     )
-    within_pred = min(float(dispersion(mass.sum_by(pred, k + 1))) for pred in telling)
-    return WeightBasis.of(dispersion(mass.sum_by(truth, k)), within_pred)._replace(factors=factors)
 
 
 def unseen_cells(
-    truth: Array, pred: Array, mass: Mass, k: int, basis: WeightBasis
+    truth: Array, answers: Sequence[Array], model: int, mass: Mass, k: int, basis: WeightBasis
 ) -> tuple[Array, Array, PseudoRows]:
-    """The truth and prediction of a matrix's pseudo-rows, and those.
+    """The truth and prediction of one `model`'s pseudo-rows, and those. Any other model is right on them.
 
     They add up to one right row and two wrong ones however many classes there are, and go mostly to the rare
     classes, where one more row would move a metric most.
@@ -76,17 +79,17 @@ def unseen_cells(
     mass = basis.as_sampled(truth, mass)
     by_class = mass.sum_by(truth, k + 1)
     classes = np.flatnonzero(by_class.rows)
-    answers = classes if len(classes) > 1 else np.arange(k + (k == 1))
-    own = np.searchsorted(answers, classes)[:, None]
-    weights = typical_weight(by_class), typical_weight(mass.sum_by(pred, k + 1))
-    if len(answers) <= _ALL_PAIRS:
-        places = own + np.arange(len(answers))
+    given_classes = classes if len(classes) > 1 else np.arange(k + (k == 1))
+    own = np.searchsorted(given_classes, classes)[:, None]
+    weights = typical_weight(by_class), typical_weight(mass.sum_by(answers[basis.model], k + 1))
+    if len(given_classes) <= _ALL_PAIRS:
+        places = own + np.arange(len(given_classes))
     else:  # the next class, the far end (which matters where classes are ordered), and the heaviest answer
-        places = np.hstack([own, own + 1, np.where(2 * own < len(answers), -1, 0)])
+        places = np.hstack([own, own + 1, np.where(2 * own < len(given_classes), -1, 0)])
         if mass.weight is not None:
-            places = np.hstack([places, np.full_like(own, np.nan_to_num(weights[1][answers]).argmax())])
-    true, given = np.broadcast_arrays(classes[:, None], answers[places % len(answers)])
-    weight = basis.weight(weights[0][true], weights[1][given])
+            places = np.hstack([places, np.full_like(own, np.nan_to_num(weights[1][given_classes]).argmax())])
+    true, given = np.broadcast_arrays(classes[:, None], given_classes[places % len(given_classes)])
+    weight = basis.weight(weights[0][true], weights[1][given if model == basis.model else true])
     rarity = np.zeros(k + 1)
     rarity[classes] = weight.max(1) / by_class.amount[classes]
     right, rows = (true == given).ravel(), (rarity[true] + rarity[given]).ravel()

@@ -106,3 +106,12 @@ def test_a_class_of_one_row_among_clusters_leaves_an_average_a_useful_interval()
     pred = np.append(answers(truth[:-1], 2, 0.75, np.random.default_rng(6)), 0)
     low, high = ff.confusion_matrix(truth, pred, cluster=np.arange(50) % 10).interval("macro_f1")
     assert 0 < low < high < 1
+
+
+def test_a_second_models_unseen_false_alarm_weighs_what_the_first_models_answer_gives_it():
+    """Rows were labelled by the old model's answer. The new one's own false alarms are among the heavy rows."""
+    truth, old, new = np.array([[1, 1, 1], [0, 1, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0]]).T
+    rows = [150, 10, 20, 18, 1]
+    *sides, weight = (np.repeat(x, rows) for x in (truth, old, new, np.where(old, 1, 19)))
+    assert ff.compare(*sides, weight=weight, metric="precision").winner is None
+    assert ff.compare(*sides, metric="precision").winner is not None

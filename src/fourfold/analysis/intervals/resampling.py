@@ -146,7 +146,7 @@ def _pseudo_cells(
 ) -> tuple[Array, list[Array], PseudoRows]:
     """For two models, they are rows on which only the first is wrong, and rows on which only the second is."""
     basis = weight_basis(truth, answers, mass, k, factors)
-    found = [unseen_cells(truth, pred, mass, k, basis) for pred in answers]
+    found = [unseen_cells(truth, answers, model, mass, k, basis) for model in range(len(answers))]
     if len(found) == 1:
         return found[0][0], [found[0][1]], found[0][2]
     wrong = ~np.concatenate([pseudo.right for _, _, pseudo in found])
