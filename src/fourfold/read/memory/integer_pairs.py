@@ -2,88 +2,96 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from threading import Lock
+
 import numpy as np
 
 from ...core.mass import Array
 from ...core.ranking import both
 
-_BLOCK = 1 << 16
-_THREADED, _THREADED_CLASSES = 1 << 21, 512
+_FEW, _BLOCK, _THREADED = 1 << 12, 1 << 17, 1 << 21  # rows
 _MOST_BITS = 11
+_TYPES = frozenset(map(np.dtype, "?" + np.typecodes["AllInteger"] + np.typecodes["Float"]))
 _any_bit = np.bitwise_or.reduce
 
 
 def count_pairs(truth: object, pred: object) -> Array | None:
     """The dense table over the labels 0, 1, 2, ..., or None where the arrays are not of that kind."""
-    if not (
-        type(truth) is np.ndarray
-        and type(pred) is np.ndarray
-        and truth.ndim == 1
-        and truth.shape == pred.shape
-    ):
+    if type(truth) is not np.ndarray or type(pred) is not np.ndarray:
         return None
-    for dtype in (truth.dtype, pred.dtype):
-        if dtype.kind not in "iubf" or not dtype.isnative:
-            return None
+    if truth.ndim != 1 or truth.shape != pred.shape or truth.dtype not in _TYPES or pred.dtype not in _TYPES:
+        return None
     rows = len(truth)
-    # Two large tables push each other out of the cache, and `add.at` keeps the other thread waiting.
-    if rows < _THREADED or not truth[:_BLOCK].max() < _THREADED_CLASSES:
-        return _count_blocks(truth, pred, rows)
-    halves = slice(rows // 2), slice(rows // 2, None)
-    tables = both(lambda half: _count_blocks(truth[half], pred[half], rows), *halves, threaded=True)
-    if any(table is None for table in tables):
-        return None
-    small, large = sorted(tables, key=len)
+    short = rows <= _FEW and truth.dtype is pred.dtype and truth.dtype.kind != "f"
+    if short and _any_bit(either := truth | pred) == 1:
+        return _count_bits(truth, pred, either)
+    tables = _Tables(rows)
+    if rows < _THREADED:
+        counted = rows > 0 and tables.add(truth, pred)
+    else:
+        halves = slice(rows // 2), slice(rows // 2, None)
+        counted = all(both(lambda half: tables.add(truth[half], pred[half]), *halves, threaded=True))
+    return reduce(_added, tables.by_side.values()) if counted else None
+
+
+class _Tables:
+    """A table for each side that some block needs. Threads share them, since two large ones overflow the cache."""
+
+    def __init__(self, rows: int) -> None:
+        self.rows, self.lock = rows, Lock()
+        self.by_side: dict[int, Array] = {}
+
+    def add(self, truth: Array, pred: Array) -> bool:
+        """Count the pairs, or return False where some label is no small whole number."""
+        for start in range(0, len(truth), _BLOCK):
+            t, p = _whole(truth[start : start + _BLOCK]), _whole(pred[start : start + _BLOCK])
+            if t is None or p is None:
+                return False
+            # One OR over a block bounds its values, and shows any negative one by its sign.
+            bits = int(_any_bit(t)) | int(_any_bit(p)) | 1
+            side = 1 << bits.bit_length()
+            if bits < 0 or bits >> _MOST_BITS or side * side > 8 * self.rows + 4096:
+                return False
+            self._add_block(t, p, side)
+        return True
+
+    def _add_block(self, truth: Array, pred: Array, side: int) -> None:
+        if side == 2:
+            truth, pred = truth.astype(np.uint8, copy=False), pred.astype(np.uint8, copy=False)
+            counts = _count_bits(truth, pred, truth | pred)
+        else:
+            cells = truth.astype(np.int64, copy=False) << (side.bit_length() - 1)
+            cells |= pred.astype(np.int64, copy=False)
+            if side * side > len(cells) // 4:  # bincount lets other threads run, but makes a table each time
+                with self.lock:
+                    table = self._table(side)
+                    np.add.at(table.reshape(-1), cells, table.dtype.type(1))
+                return
+            counts = np.bincount(cells, minlength=side * side).reshape(side, side)
+        with self.lock:
+            _added(counts, self._table(side))
+
+    def _table(self, side: int) -> Array:
+        if side not in self.by_side:
+            self.by_side[side] = np.zeros(
+                (side, side), np.uint32 if side > 256 and self.rows < 2**32 else np.int64
+            )
+        return self.by_side[side]
+
+
+def _count_bits(truth: Array, pred: Array, either: Array) -> Array:
+    """The table of labels that are all 0 or 1. `either` is `truth | pred`."""
+    ones, said, some = map(int, map(np.count_nonzero, (truth, pred, either)))
+    cells = len(truth) - some, some - ones, some - said, ones + said - some
+    return np.array(cells, np.int64).reshape(2, 2)
+
+
+def _added(first: Array, second: Array) -> Array:
+    """The larger table, or else the second, with the other added to its corner in place."""
+    small, large = (first, second) if len(first) <= len(second) else (second, first)
     large[: len(small), : len(small)] += small.astype(large.dtype, copy=False)
     return large
-
-
-def _count_blocks(truth: Array, pred: Array, all_rows: int) -> Array | None:
-    """As `count_pairs`, for a part of `all_rows` rows."""
-    rows = len(truth)
-    table = None
-    side = 2
-    ones_either = ones_true = ones_predicted = binary_rows = 0
-    for start in range(0, rows, _BLOCK):
-        t, p = _whole(truth[start : start + _BLOCK]), _whole(pred[start : start + _BLOCK])
-        if t is None or p is None:
-            return None
-        # One OR over a block bounds its values, and shows any negative one by its sign.
-        bits = int(_any_bit(t)) | int(_any_bit(p))
-        if bits < 0 or bits >> _MOST_BITS:
-            return None
-        if bits <= 1:
-            if (
-                len(t) > 4096 or t.dtype != p.dtype
-            ):  # bytes count faster, once there are enough to pay for the cast
-                t, p = t.astype(np.uint8, copy=False), p.astype(np.uint8, copy=False)
-            ones_true += int(np.count_nonzero(t))
-            ones_predicted += int(np.count_nonzero(p))
-            ones_either += int(np.count_nonzero(t | p))
-            binary_rows += len(t)
-            continue
-        if bits >= side:
-            wider = 1 << bits.bit_length()
-            if wider * wider > 8 * all_rows + 4096:
-                return None
-            grown = np.zeros((wider, wider), np.uint32 if wider > 256 and all_rows < 2**32 else np.int64)
-            if table is not None:
-                grown[:side, :side] = table
-            table, side = grown, wider
-        assert table is not None
-        cells = t.astype(np.int64, copy=False) << (side.bit_length() - 1)
-        cells |= p.astype(np.int64, copy=False)
-        if table.size <= len(cells) // 4:  # bincount lets the other thread run, but makes a table each time
-            table += np.bincount(cells, minlength=table.size).reshape(table.shape)
-        else:
-            np.add.at(table.reshape(-1), cells, table.dtype.type(1))
-    misses, alarms = ones_either - ones_predicted, ones_either - ones_true
-    corner = np.array([[binary_rows - ones_either, alarms], [misses, ones_true - misses]], np.int64)
-    if table is None:
-        return corner if rows else None
-    if binary_rows:
-        table[:2, :2] += corner.astype(table.dtype)
-    return table
 
 
 def _whole(block: Array) -> Array | None:
