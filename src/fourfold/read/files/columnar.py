@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
@@ -41,15 +40,10 @@ class Parquet(FileTable):
     def cells(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         wanted, done = list(dict.fromkeys(names)), 0
         with self._open(read_dictionary=self._repetitive(wanted), buffer_size=1 << 20) as file:
-            batches = file.iter_batches(BLOCK, columns=wanted, use_threads=False)
-            # The next batch is decoded while this one is counted.
-            with ThreadPoolExecutor(1, "fourfold") as pool:
-                coming = pool.submit(next, batches, None)
-                while (batch := coming.result()) is not None:
-                    coming = pool.submit(next, batches, None)
-                    done += batch.num_rows
-                    self.tell_rows(done, self.metadata.num_rows)
-                    yield [batch.column(name) for name in names]
+            for batch in file.iter_batches(BLOCK, columns=wanted, use_threads=False):
+                done += batch.num_rows
+                self.tell_rows(done, self.metadata.num_rows)
+                yield [batch.column(name) for name in names]
 
     def peek(self, name: Any) -> Sequence[Any]:
         with self._open(buffer_size=1 << 16) as file:

@@ -8,7 +8,6 @@ import io
 import os
 import stat
 import sys
-import threading
 import weakref
 from collections.abc import Iterator
 from itertools import islice
@@ -34,7 +33,6 @@ class Spool:
 
         self.origin, self.size, self.ended, self.decoded = origin, 0, False, False
         self.kept = SpooledTemporaryFile(4 * BLOCK)  # noqa: SIM115
-        self.lock = threading.Lock()  # a reader on another thread may be a batch ahead
         weakref.finalize(self, self.kept.close)
 
     def fill(self, until: float) -> None:
@@ -60,16 +58,14 @@ class _Replay(io.RawIOBase):
 
     def seek(self, offset: int, whence: int = 0) -> int:
         if whence == os.SEEK_END:
-            with self.spool.lock:
-                self.spool.fill(float("inf"))
+            self.spool.fill(float("inf"))
         self.at = max(0, offset + (0, self.at, self.spool.size)[whence])
         return self.at
 
     def readinto(self, buffer: Any) -> int:
-        with self.spool.lock:
-            self.spool.fill(self.at + len(buffer))
-            self.spool.kept.seek(self.at)
-            count = self.spool.kept.readinto(buffer)
+        self.spool.fill(self.at + len(buffer))
+        self.spool.kept.seek(self.at)
+        count = self.spool.kept.readinto(buffer)
         self.at += count
         return count
 
