@@ -1,0 +1,125 @@
+"""Where the time goes in the work that is nearest its target or misses it, and what the libraries alone take."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import bench_files
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.json
+import pyarrow.parquet
+from bench_matching import hotcoco_matches, write_coco
+from timing import Work, best, duration, labels, publish, run
+
+import fourfold as ff
+from fourfold.matching.boxes.coco import decoded_pieces
+from fourfold.read.files.blocks import blocks
+from fourfold.read.files.streams import Source
+
+ROWS = 10_000_000
+LABELS = ["truth", "pred"]
+Steps = dict[str, float]
+
+
+def process(*arguments: str) -> float:
+    return min(bench_files.in_turns(arguments)[0]).seconds
+
+
+def seconds(work: Work) -> float:
+    return best(work, 1)[0]
+
+
+def once(work: Callable[[Any], Any], given: Any) -> float:
+    start = time.perf_counter()
+    work(given)
+    return time.perf_counter() - start
+
+
+def parsing(path: str, parse: Callable[[Any], Any]) -> float:
+    """The time that the parser takes over the file's blocks, each of which is in memory."""
+    return sum(once(parse, pa.BufferReader(block.data)) for block in blocks(Source(path), quoted=False))
+
+
+def by_arrow(path: str) -> float:
+    """Arrow's reader on one core, keeping the labels and counting nothing."""
+    if path.endswith(".parquet"):
+        file = pa.parquet.ParquetFile(path, read_dictionary=LABELS)
+        return seconds(lambda: file.read(LABELS, use_threads=False))
+    if path.endswith(".csv"):
+        whole = pa.csv.ReadOptions(
+            use_threads=False, block_size=1 << 23, column_names=["id", "text", *LABELS, "p"]
+        )
+        kept = pa.csv.ConvertOptions(check_utf8=False, include_columns=LABELS)
+        return parsing(path, lambda text: pa.csv.read_csv(text, whole, convert_options=kept))
+    schema = pa.schema(dict.fromkeys(LABELS, pa.string()))
+    kept = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    whole = pa.json.ReadOptions(use_threads=False, block_size=1 << 23)
+    return parsing(path, lambda text: pa.json.read_json(text, whole, kept))
+
+
+def file_steps(folder: Path, suffix: str) -> Steps:
+    small, large = (str(folder / f"{rows}.{suffix}") for rows in (1000, ROWS))
+    for path, rows in ((small, 1000), (large, ROWS)):
+        run(["-c", bench_files.MAKE, path, str(rows), "wide"])
+    steps = {
+        "Polars": process("-c", bench_files.POLARS, large),
+        "Polars on 1,000 rows": process("-c", bench_files.POLARS, small),
+        "Fourfold": process("-m", "fourfold", large, "--format", "json"),
+        "Fourfold on 1,000 rows": process("-m", "fourfold", small, "--format", "json"),
+        "Fourfold's counting, once started": seconds(lambda: ff.confusion_matrix(data=large)),
+        "Arrow's reader alone, on one core": by_arrow(large),
+    }
+    Path(large).unlink()
+    return steps
+
+
+def pair_steps(classes: int = 1000, size: int = 1 << 16) -> Steps:
+    truth, pred = labels(ROWS, classes)
+    parts = [(truth[at : at + size], pred[at : at + size]) for at in range(0, ROWS, size)]
+    cells, table = (truth * classes + pred)[:size], np.zeros(classes**2, np.uint32)
+    return {
+        "Bare np.bincount": seconds(lambda: np.bincount(truth * classes + pred)),
+        "Fourfold": seconds(lambda: ff.confusion_matrix(truth, pred)),
+        "Reading both arrays once": seconds(lambda: (truth.max(), pred.max())),
+        "Reading them and numbering the cells": seconds(
+            lambda: deque((t * classes + p for t, p in parts), 0)
+        ),
+        "np.add.at alone, which holds the interpreter's lock": len(parts)
+        * seconds(lambda: np.add.at(table, cells, np.uint32(1))),
+    }
+
+
+def box_steps(folder: Path) -> Steps:
+    files = write_coco(folder)
+    text = list(Source(files[1]).text())
+    return {
+        "hotcoco, at one IoU": seconds(lambda: hotcoco_matches(*files)),
+        "Fourfold": seconds(lambda: str(ff.boxes(*files))),
+        "Reading the files and matching": seconds(lambda: ff.boxes(*files)),
+        "Of that, msgspec decoding the detections": seconds(lambda: deque(decoded_pieces(text), 0)),
+        "Intervals and printing": min(once(str, ff.boxes(*files)) for _ in range(3)),
+    }
+
+
+def lines(steps: Steps) -> Iterator[tuple[str, str]]:
+    return ((step, duration(taken)) for step, taken in steps.items())
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        files = [file_steps(Path(name), suffix) for suffix in ("csv", "parquet", "jsonl")]
+        rows = [(step, *(duration(own[step]) for own in files)) for step in files[0]]
+        publish("benchmarks.md", "file steps", ("Step", "CSV", "Parquet", "JSON Lines"), rows)
+        publish("benchmarks.md", "box steps", ("Step", "Time"), lines(box_steps(Path(name))))
+    publish("benchmarks.md", "pair steps", ("Step", "Time"), lines(pair_steps()))
+
+
+if __name__ == "__main__":
+    main()
