@@ -35,9 +35,6 @@ class Block(NamedTuple):
 
 def blocks(source: Source, quoted: bool, told: bool = False) -> Iterator[Block]:
     """The text, cut at line ends: if `quoted`, then where possible at one that is outside quotes."""
-    # glibc keeps freed memory up to twice the largest array freed so far. Without this one, it would hand each
-    # block's memory back to the system and ask for it again.
-    np.empty(30 << 20, np.uint8)
     rest, line = b"", 1
     for fresh in source.text(told):
         if long := len(rest) + len(fresh) > limits.LINE_BYTES:
