@@ -1,7 +1,7 @@
 """The design effect of clusters: how many of their rows are worth one independent row.
 
-Every interval for clustered rows is that of independent ones, with this many times fewer of them (Korn and
-Graubard 1998). The effect is estimated twice, and the larger is used:
+Among clusters, a share, a jackknife or a metric of scores gets the interval of this many times fewer independent rows
+(Korn and Graubard 1998). The effect is estimated twice, and the larger is used:
 
 - from the squared sums of the clusters' influences, which assumes nothing, but rests on the few largest clusters;
 - from one correlation between any two rows of a cluster, to which the small clusters add as well. This one counts

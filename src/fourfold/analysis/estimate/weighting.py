@@ -128,11 +128,8 @@ def weighted_scores(counts: Counts) -> Counts:
 
 def _with_totals_of(wanted: Ranking, ranking: Ranking) -> Ranking:
     """The ranking with its positives and its negatives each scaled to weigh what those of `wanted` do."""
-    sides = (
-        replace(side, mass=side.masses.scaled(np.array([target.total / (side.total or 1)])))
-        for side, target in zip(ranking.sides, wanted.sides, strict=True)
-    )
-    return Ranking(*sides)
+    pairs = zip(ranking.sides, wanted.sides, strict=True)
+    return ranking.scaled(np.array([target.total / (side.total or 1) for side, target in pairs]))
 
 
 def _only_score(scores: Scores, counts: Counts) -> Label | None:
