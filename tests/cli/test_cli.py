@@ -104,6 +104,7 @@ def test_every_command_reads_saved_results(fourfold):
     [
         ("absent.csv", "no file"),
         ("reprot spam.csv", "Did you mean 'report'"),
+        ("evaluate spam.csv", "run fourfold FILE"),
         ("spam.csv --pred score", "--score"),
         ("spam.csv --pred guess", "The columns are"),
         ("spam.csv --colour", "No such option"),

@@ -48,6 +48,8 @@ def app() -> None:
     \b
     fourfold predictions.csv                  report on true labels and predictions
     fourfold predictions.csv -o report.html   and save a page to hand over
-    fourfold FILE --truth COL --pred COL --positive LABEL --lang zh-TW
+    fourfold FILE --truth COL --pred COL      name the columns
+    fourfold FILE --positive LABEL            name the class to be found
+    fourfold FILE --lang zh-TW                report in Traditional Chinese
     fourfold report --help                    all the options
     """

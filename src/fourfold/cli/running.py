@@ -18,6 +18,7 @@ from .inputs import piped
 
 BAD_INPUT, CRASH = 2, 70
 _TOP_LEVEL = ("--help", "-h", "--version")
+_HOW_TO_START = " To evaluate a file, run fourfold FILE. fourfold --help lists the other commands."
 
 
 def as_flags(message: str) -> str:
@@ -51,10 +52,8 @@ def run(arguments: list[str]) -> int:
     arguments = arguments or ["report" if piped() else "--help"]
     if arguments[0] not in (*NAMES, *_TOP_LEVEL):
         if arguments[0].isalpha() and not os.path.exists(arguments[0]):
-            say(
-                "error",
-                f"There is no file or command {quote(arguments[0])}.{suggestion(arguments[0], NAMES)}",
-            )
+            fix = suggestion(arguments[0], NAMES) or _HOW_TO_START
+            say("error", f"There is no file or command {quote(arguments[0])}.{fix}")
             return BAD_INPUT
         arguments = ["report", *arguments]
     for stream in (sys.stdout, sys.stderr):

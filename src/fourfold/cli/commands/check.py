@@ -34,7 +34,7 @@ def check(
     threshold: Threshold = None,
     prevalence: Prevalence = None,
 ) -> Done:
-    """A release gate. Exits with 0 on pass, 1 on fail and 3 when the data cannot tell.
+    """Whether the model meets your requirements. Exits with 0 on pass, 1 on fail and 3 if the data cannot tell.
 
     \b
     fourfold check predictions.csv --require "recall[spam] >= 0.95" -o junit.xml
