@@ -77,4 +77,4 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     found = [row for row in rows() if not print(" | ".join(row), flush=True)]
     if not sys.argv[1:]:
-        publish("estimate.md", "speed", ("Work", "Source", "CPU time", "Plain report", "Ratio"), found)
+        publish("estimate-method.md", "speed", ("Work", "Source", "CPU time", "Plain report", "Ratio"), found)

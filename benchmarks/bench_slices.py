@@ -1,6 +1,6 @@
 """The search for weak slices beside pysubgroup and sliceline: CPU time, overlap with a planted slice, false alarms.
 
-python benchmarks/bench_slices.py    rewrites the table of docs/slices.md, in about five minutes
+python benchmarks/bench_slices.py    rewrites the table of docs/slices-method.md, in about five minutes
 """
 
 from __future__ import annotations
@@ -115,4 +115,4 @@ if __name__ == "__main__":
     peers = ", ".join(f"{name} {version(name)}" for name in ("numpy", "pysubgroup", "sliceline"))
     caption = f"{os.cpu_count()} cores; Python {platform.python_version()}, {peers}."
     caption += f" Noise: {NOISE_RUNS} runs of 5,000 rows."
-    publish("slices.md", "timings", header, rows(), caption)
+    publish("slices-method.md", "timings", header, rows(), caption)

@@ -92,4 +92,4 @@ if __name__ == "__main__":
     else:
         lines = list(timings())
         print(*lines, sep="\n")
-        publish("timeline.md", "timings", ["2,000,000 rows", "Fourfold", "pandas", "Polars"], lines)
+        publish("timeline-method.md", "timings", ["2,000,000 rows", "Fourfold", "pandas", "Polars"], lines)

@@ -1,6 +1,6 @@
 """How often the 95% intervals of `estimate` cover the truth, beside ppi-python and the labels alone.
 
-python benchmarks/sim_estimate.py        write the tables of docs/estimate.md, in about five minutes
+python benchmarks/sim_estimate.py        write the tables of docs/estimate-method.md, in about five minutes
 python benchmarks/sim_estimate.py 100    print them from that many runs of each design, and write nothing
 """
 
@@ -182,7 +182,7 @@ def main(runs: int, write: bool) -> None:
     for name, (header, rows) in tables.items():
         done = [row for row in rows if not print(" | ".join(row), flush=True)]
         if write:
-            publish("estimate.md", name, header, done)
+            publish("estimate-method.md", name, header, done)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How often `slices` raises a false alarm, finds a planted slice, and covers that slice's true value.
 
-python benchmarks/sim_slices.py [RUNS] [alarms] [power]    rewrites those tables of docs/slices.md
+python benchmarks/sim_slices.py [RUNS] [alarms] [power]    rewrites those tables of docs/slices-method.md
 """
 
 from __future__ import annotations
@@ -154,4 +154,4 @@ if __name__ == "__main__":
     }
     for table_name in sys.argv[2:] or TABLES:
         header, lines = TABLES[table_name]
-        publish("slices.md", table_name, header, lines(RUNS), f"{RUNS:,} runs a row.")
+        publish("slices-method.md", table_name, header, lines(RUNS), f"{RUNS:,} runs a row.")

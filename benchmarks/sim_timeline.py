@@ -197,4 +197,4 @@ if __name__ == "__main__":
         header, rows = tables[table]
         lines = [print(*line, sep=" | ", flush=True) or line for line in rows()]
         count = RUNS // 5 if table == "weekly checks" else RUNS
-        publish("timeline.md", table, header, lines, f"{count:,} simulated years for each line.")
+        publish("timeline-method.md", table, header, lines, f"{count:,} simulated years for each line.")

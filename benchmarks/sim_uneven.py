@@ -1,6 +1,6 @@
 """Curves, thresholds, multilabel results, timelines and slices on rows that were labelled at uneven rates.
 
-python benchmarks/sim_uneven.py [samples]    with no argument, writes the table in docs/estimate.md
+python benchmarks/sim_uneven.py [samples]    with no argument, writes the table in docs/estimate-method.md
 """
 
 from __future__ import annotations
@@ -88,4 +88,4 @@ if __name__ == "__main__":
         table.append([name, *(f"{rate:.1%}" for rate in np.nanmean(found, 0))])
         print(" | ".join(table[-1]), flush=True)
     if not sys.argv[1:]:
-        publish("estimate.md", "uneven", HEADER, table)
+        publish("estimate-method.md", "uneven", HEADER, table)

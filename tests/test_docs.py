@@ -19,6 +19,7 @@ from fourfold.render.locale import sentences
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r"(<!-- not run -->\n)?```(\w+)\n(.*?)```", re.S)
+LINK = re.compile(r"(?<!\\)\]\((?!http)([^)#]*)#?([^)]*)\)")
 
 
 @pytest.mark.filterwarnings("ignore:No installed font")
@@ -44,10 +45,31 @@ def test_examples(page, tmp_path, monkeypatch):
         pytest.skip(f"some examples need {', '.join(absent)}")
 
 
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """The names that GitHub gives to the page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"(?<!\\)\]\((?!http)([^)#]+)", BLOCK.sub("", page.read_text("utf-8")))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in LINK.findall(prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("name", ["README", "docs/tutorial"])
+def test_a_translation_has_the_same_sections_and_links(name):
+    def outline(page):
+        links = {path.replace(".zh-TW", "") for path, _ in LINK.findall(prose(page))}
+        return re.findall(r"^#+ ", prose(page), re.M), links
+
+    assert outline(ROOT / f"{name}.zh-TW.md") == outline(ROOT / f"{name}.md")
 
 
 def test_the_metric_reference_is_current():
