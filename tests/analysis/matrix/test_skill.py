@@ -31,6 +31,26 @@ def test_the_verdict_and_the_findings_agree(table, prevalence):
     assert ("not clearly better" in report.verdict) == ("not_clearly_better" in codes(report))
 
 
+@pytest.mark.parametrize(
+    ("lang", "subject", "credit"),
+    [("en", "Accuracy is no", "better than guessing"), ("zh-TW", "準確率不", "勝過亂猜")],
+)
+@pytest.mark.parametrize(
+    ("table", "skilled"),
+    [([[9801, 99], [70, 30]], True), ([[9801, 99], [99, 1]], False), ([[90, 0], [10, 0]], False)],
+)
+def test_low_accuracy_is_not_called_a_lack_of_skill(table, skilled, lang, subject, credit):
+    report = ff.ConfusionMatrix(table, rows="truth", lang=lang).report()
+    (finding,) = (x for x in report.findings if x.code == "no_better_than_majority")
+    assert finding.message.startswith(subject)
+    assert (
+        finding.facts["beats_guessing"]
+        == (credit in finding.message)
+        == (credit in report.verdict)
+        == skilled
+    )
+
+
 def test_guessing_is_found_at_any_prevalence():
     assert "chance_level" in codes(ff.ConfusionMatrix([[90000, 10000], [89, 11]], rows="truth").report())
 

@@ -173,6 +173,7 @@ def _skill(counts: Counts, cells: Cells, skill: Skill, accuracy: float) -> Itera
         "accuracy": accuracy,
         "baseline": float(cells.support[largest] / cells.n),
         "label": counts.labels[largest],
+        "beats_guessing": skill.beats_guessing,
     }
     if skill.against_majority == "below":
         yield Note("no_better_than_majority", facts)

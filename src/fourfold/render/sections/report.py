@@ -76,6 +76,8 @@ def verdict(summary: Summary, locale: Locale) -> str:
     if summary.true_classes > 1:
         majority = {"baseline": baseline, "label": counts.labels[summary.majority]}
         parts.append(locale(f"verdict.{skill.against_majority}", **majority, **skill._asdict()))
+        if skill.beats_guessing and skill.against_majority in ("near", "below"):
+            parts.append(locale("verdict.beats_guessing", **skill._asdict()))
     positive, recalls = counts.positive_index, summary.classes["recall"].value
     if positive is not None and not np.isnan(metrics["precision"].value + metrics["recall"].value):
         shares = {name: metrics[name].value for name in ("precision", "recall")}
