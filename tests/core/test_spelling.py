@@ -112,3 +112,56 @@ def test_a_result_saved_as_exact_stays_so(tmp_path):
     ff.evaluate(["Yes", "no"], ["yes", "no"], match="exact").save(tmp_path / "exact.json")
     total = ff.load(tmp_path / "exact.json") + ff.evaluate(["no"], ["NO"])
     assert (total.labels, total.accuracy) == (["Yes", "no", "yes"], 2 / 3)
+
+
+def two_codings(true, said, times=5):
+    """Labels whose accuracy is 0.75 if the two lists name the same classes."""
+    return [true[at] for at in (0, 1, 1, 0)] * times, [said[at] for at in (0, 1, 0, 0)] * times
+
+
+def as_file(tmp_path, truth, pred):
+    pd.DataFrame({"truth": truth, "pred": pred}).to_csv(path := tmp_path / "rows.csv", index=False)
+    return path
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    "codings", ["T F,TRUE FALSE", "Y N,yes no", "1 0,True False", "t f,1 0", "y n,Yes. No."]
+)
+def test_short_forms_of_true_and_yes_are_spellings(tmp_path, codings, step):
+    truth, pred = two_codings(*(side.split() for side in codings.split(",")[::step]))
+    for matrix in (cm(truth, pred), cm(data=as_file(tmp_path, truth, pred))):
+        assert (matrix.accuracy, len(matrix.labels)) == (0.75, 2)
+    assert sum(cm([true], [said]) for true, said in zip(truth, pred, strict=True)) == cm(truth, pred)
+    assert cm(truth, pred, match="exact").accuracy == 0
+
+
+def test_a_letter_is_no_short_form_among_other_classes():
+    assert cm(["Yes", "No", "Neutral"], ["Yes", "N", "N"]).accuracy == 1 / 3
+    assert cm(["T", "F", "F"], ["T", "F", "N"]).accuracy == 2 / 3
+
+
+@pytest.mark.parametrize(
+    ("true", "said"),
+    [
+        (["cat", "dog"], ["LABEL_0", "LABEL_1"]),
+        (["pos", "neg"], ["positive", "negative"]),
+        (["yes", "no"], ["P", "N"]),
+        (["1", "0"], ["M", "F"]),
+        ([2, 4], [0, 1]),
+    ],
+)
+def test_sides_with_no_class_in_common_are_refused_and_the_advice_works(tmp_path, true, said):
+    truth, pred = two_codings(true, said)
+    for given_as in ({"truth": truth, "pred": pred}, {"data": as_file(tmp_path, truth, pred)}):
+        for labels in (None, true):
+            with pytest.raises(ff.InputError, match="aliases="):
+                cm(**given_as, labels=labels)
+        assert cm(**given_as, aliases=dict(zip(said, true, strict=True))).accuracy == 0.75
+        assert cm(**given_as, labels=[*true, *said]).accuracy == 0
+
+
+def test_a_batch_can_be_all_wrong():
+    assert cm(["cat", "dog"], ["fox", "owl"]).accuracy == 0
+    assert cm([0, 1] * 30, [5, 6, 7] * 20).accuracy == 0
+    assert cm(["cat"] * 30, ["dog", "fox"] * 15).accuracy == 0

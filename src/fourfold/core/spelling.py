@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -19,6 +19,8 @@ _QUOTES = {'""', "''", "``", "“”", "‘’", "„“", "«»", "「」", "�
 _UNSEEN = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _BOLD = re.compile(r"\*\*(\w[^*]*)\*\*")
 _SEPARATOR = re.compile(r"(?<=[^\W_])(?:[\s_]+|\s*[-‐‑]\s*)(?=[^\W_])")
+_SHORT_FORMS = ({"t": "true", "f": "false"}, {"y": "yes", "n": "no"}, {"1": "true", "0": "false"})
+_IN_FULL = dict(ChainMap(*_SHORT_FORMS))
 
 
 def unadorned(text: str) -> str:
@@ -48,6 +50,22 @@ def word(label: Label) -> str:
     return str(from_text(unadorned(label))).casefold()
 
 
+def word_in_full(label: Label) -> str:
+    """As `word`, with T, F, Y, N, 1 and 0 read as true, false, yes and no."""
+    return _IN_FULL.get(own := word(label), own)
+
+
+def word_among(classes: Iterable[Label]) -> Callable[[Label], str]:
+    """`word_in_full` where the true `classes` are just true and false, or yes and no, in one form; else `word`.
+
+    >>> word_among(["Yes", "No"])("N"), word_among(["Yes", "No", "Neutral"])("N")
+    ('no', 'n')
+    """
+    true = set(map(word, classes))
+    binary = any(true <= forms.keys() or true <= set(forms.values()) for forms in _SHORT_FORMS)
+    return word_in_full if true and binary else word
+
+
 def is_letter(label: Label) -> bool:
     return len(text := word(label)) == 1 and text != text.upper()
 
@@ -75,8 +93,9 @@ def respellings(
     if match == "exact" or not has_text(labels):
         return {}
     words: defaultdict[str, list[Label]] = defaultdict(list)
+    shared = word_among(chain(listed, (label for label, rows in sides[0].items() if rows)))
     for label in labels:
-        words[word(label)].append(label)
+        words[shared(label)].append(label)
     declared, found = set(listed), dict[Label, Label]()
     for spellings in (spellings for spellings in words.values() if len(spellings) > 1):
         for one_class in _one_class_each(spellings, sides, declared, match):

@@ -16,7 +16,7 @@ from ...core.labels import Label
 from ...core.mass import Mass
 from ...core.meta import Meta, Note
 from ...core.printed import is_printed_list, is_printed_record
-from ...core.spelling import word
+from ...core.spelling import word, word_among
 from ...core.table import CountTable
 from ..memory.columns import Coded
 from ..options import Options, as_list
@@ -53,13 +53,15 @@ def classify(
         announce(table, options)
     counted = table.counted()
     found = {str(key): _present(counted.columns[key]) for key in labels}
-    _refuse_other_than_classes(found, int(counted.mass.rows.sum()), options, text)
+    rows = int(counted.mass.rows.sum())
+    _refuse_other_than_classes(found, rows, options, text)
     if options.labels is not None:
         present = {label for side in found.values() for label in side}
         table = table.with_meta(listed=tuple(declare(options.labels, present, options.names)), ordered=True)
     elif orders := [own for raw, own in zip(labels.values(), values, strict=True) if raw.ordered]:
         listed, certain = _category_order(orders, options)
         table = table.with_meta(listed=listed, ordered=certain and bool(listed))
+    _refuse_no_class_in_common(found, rows, options, table.meta.listed if options.labels is not None else ())
     return with_named(table.with_classes(), options, len(set().union(*found.values())) < 2)
 
 
@@ -117,7 +119,7 @@ def _refuse_other_than_classes(
     if options.labels is None:
         _refuse_ids(found, rows)
         for role, labels in answers:
-            _refuse_foreign(role, labels, first, truth)
+            _refuse_lists(role, labels, truth)
         words = sorted(rules.maybe_missing(truth))
         if words and len(words) == sum(isinstance(label, str) for label in truth) < len(truth):
             raise InputError(
@@ -146,9 +148,9 @@ def _refuse_scores(role: str, found: Sequence[Any], truth: Sequence[Any]) -> Non
         raise InputError(f"{role} holds fractions ({shown}, ...), which look like scores. {fix}")
 
 
-def _refuse_foreign(role: str, found: Sequence[Any], first: str, truth: Sequence[Any]) -> None:
-    """Refuse answers of another kind than the true labels, which would pass for a model that is always wrong."""
-    if not rules.has_text(found) and not rules.has_text(truth):
+def _refuse_lists(role: str, found: Sequence[Any], truth: Sequence[Any]) -> None:
+    """Refuse printed lists as answers, which would pass for a model that is always wrong."""
+    if not rules.has_text(found):
         return
     lists = [x for x in set(found).difference(truth) if is_printed_list(x) or is_printed_record(x)]
     if 2 * len(lists) > len(found):
@@ -157,13 +159,39 @@ def _refuse_foreign(role: str, found: Sequence[Any], first: str, truth: Sequence
             "probabilities as score=; for several labels a row, use multilabel(); to pick the class out of each, "
             'pass match="contains"; or list the classes with labels=.'
         )
-    several = len(found) > 1 and len(truth) > 1
-    if several and rules.unlike_kinds(found, truth) and set(map(word, found)).isdisjoint(map(word, truth)):
-        raise InputError(
-            f"Numbers never equal text: {first} has {listing(rules.sort(truth))}; {role} has "
-            f"{listing(rules.sort(found))}. Say which is which with aliases=, or for answers in sentences pass "
-            'match="contains".'
-        )
+
+
+def _refuse_no_class_in_common(
+    found: Mapping[str, list[Any]], rows: int, options: Options, listed: Sequence[Label]
+) -> None:
+    """Refuse two sides that name their classes differently, which would pass for a model that is always wrong."""
+    (first, truth), *answers = found.items()
+    for role, labels in answers:
+        if min(len(truth), len(labels)) < 2 or not set(truth).isdisjoint(labels):
+            continue
+        true, answered, declared = (set(map(word, side)) for side in (truth, labels, listed))
+        shared = word_among([*truth, *listed])
+        shortened = set(map(shared, truth)) <= set(map(shared, labels))
+        if true & answered or shortened or (true & declared and answered & declared):
+            continue
+        sides = f"{first} has {listing(rules.sort(truth))}; {role} has {listing(rules.sort(labels))}"
+        fix = 'Say which is which with aliases=, or for answers in sentences pass match="contains".'
+        if rules.unlike_kinds(labels, truth) and not listed:
+            raise InputError(f"Numbers never equal text: {sides}. {fix}")
+        if options.match != "exact" and _are_two_codings(truth, labels, rows):
+            raise InputError(
+                f"{first} and {role} have no class in common: {sides}. {fix} If every answer really is wrong, "
+                "list the classes of both with labels=."
+            )
+
+
+def _are_two_codings(truth: Sequence[Any], answers: Sequence[Any], rows: int) -> bool:
+    """Whether sides with no class in common are more than a batch that a poor model got all wrong.
+
+    That happens where labels hardly repeat, and to the numbered classes of a training loop.
+    """
+    repeated = rows >= 2 * (len(truth) + len(answers))
+    return repeated and (len(truth) == len(answers) or rules.has_text([*truth, *answers]))
 
 
 def _refuse_ids(found: Mapping[str, list[Any]], rows: int) -> None:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from ...core.mass import Array, Mass, collapse
 from ...core.meta import Decision, Meta
 from ...core.ranking import Ranking
 from ...core.scores import Scores
-from ...core.spelling import word
+from ...core.spelling import word_in_full
 from ..numbers import as_mass
 from ..scores.columns import DEFAULT_THRESHOLD
 from .columns import Coded, as_column, encode
@@ -25,6 +26,7 @@ from .integer_pairs import count_pairs, occupied
 
 _BITS, _BOOLEANS = Meta((0, 1)), Meta((False, True))
 _FEW_ROWS, _FEW_LABELS = 1 << 14, 64
+_MOST_FIGURES = 4  # two rows of totals
 
 
 def count_plain(truth: Any, pred: Any, positive: Any = None, weight: Any = None) -> Counts | None:
@@ -37,7 +39,9 @@ def count_plain(truth: Any, pred: Any, positive: Any = None, weight: Any = None)
         counts = _count_integers(truth, pred) or _count_encoded(truth, pred)
     else:
         counts = _count_weighted(truth, pred, weight)
-    if counts is None or positive is None:
+    if counts is None or (len(counts.meta.labels) > 2 and _needs_label_rules(counts)):
+        return None
+    if positive is None:
         return counts
     known = isinstance(positive, int | str) and positive in counts.labels
     return counts.with_meta(positive=counts.labels[counts.labels.index(positive)]) if known else None
@@ -61,6 +65,17 @@ def count_plain_scored(truth: Any, score: Any) -> Counts | None:
     meta = Meta(labels, positive=labels[1], decision=Decision(DEFAULT_THRESHOLD, default=True))
     t, p = table.nonzero()
     return Counts(t, p, Mass(table[t, p]), meta, scores=Scores({labels[1]: ranking}))
+
+
+def _needs_label_rules(counts: Counts) -> bool:
+    """Whether the sides may have no class in common, or the largest number may be from a row of totals."""
+    truth, pred, labels = counts.truth, counts.pred, counts.meta.labels
+    if len(labels) > 3 and truth[0] != pred[0] and not (truth == pred).any():
+        return True
+    if isinstance(labels[-1], str) or labels[-1] <= len(labels):
+        return False
+    jumps = any(int(high) > 2 * int(low) for low, high in pairwise(labels[-_MOST_FIGURES - 1 :]))
+    return jumps and counts.mass.rows[np.maximum(truth, pred) == len(labels) - 1].sum() <= _MOST_FIGURES
 
 
 def _pair_by_position(truth: Any, pred: Any) -> bool:
@@ -140,4 +155,4 @@ def _are_plain(values: Collection[Any]) -> bool:
         return kinds == {int}
     labels = set(values)
     clean = all(label[:1].isalpha() and rules.clean(label) == label for label in labels)
-    return clean and len(set(map(word, labels))) == len(labels)
+    return clean and len(set(map(word_in_full, labels))) == len(labels)
