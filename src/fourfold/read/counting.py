@@ -19,7 +19,7 @@ from .key_reader import KeyReader
 from .labels.classes import classify
 from .labels.cleaning import clean_values
 from .memory.columns import Coded
-from .memory.frames import Frame
+from .memory.frames import Frame, LooseColumns
 from .memory.integer_pairs import count_pairs, occupied
 from .opening import Bound
 from .options import Options, as_list
@@ -113,10 +113,12 @@ def absolute(*sources: object) -> frozenset[str]:
 def _fast_tally(bound: Bound, keys: Sequence[Key]) -> Tally | None:
     """The tally of just two arrays of small integers or categories, by the fast path; else None."""
     if (
-        not isinstance(bound.table, Arrays)
+        not isinstance(bound.table, LooseColumns)
         or len(bound.names) != 2
         or [key.role for key in keys] != ["truth", "pred"]
     ):
+        return None
+    if bound.table.has_totals():
         return None
     columns = [bound.table.held[bound.names[str(key)]] for key in keys]
     table = count_pairs(*(column.codes if isinstance(column, Coded) else column for column in columns))

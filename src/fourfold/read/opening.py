@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, Unpack
 from ..core.errors import InputError, quote
 from .files.options import FileOptions
 from .memory.columns import library
-from .memory.frames import Batches, as_frame
-from .table import Arrays, Batch, Table
+from .memory.frames import Batches, LooseColumns, as_frame
+from .table import Batch, Table
 
 
 class Guess(Enum):
@@ -72,7 +72,7 @@ def bind(roles: Mapping[str, Any], data: Any, *, id: Any = None, **files: Unpack
         if id is not None:
             raise InputError("id= names the column on which two files are joined, so it needs data=.")
         columns = {role: value for role, value in given.items() if role not in optional}
-        return Bound(Arrays(columns), {role: role for role in columns})
+        return Bound(LooseColumns(columns), {role: role for role in columns})
     from .roles.assignment import Request, assign
 
     table = open_table(data, expected=expected_names(*given.values(), id), **files)

@@ -235,3 +235,47 @@ def test_the_advice_on_totals_in_an_engine_works(tmp_path):
 def test_a_rare_class_in_an_engine_is_data(tmp_path, text):
     for data in unordered_forms(tmp_path, text):
         assert count(data).rows == text.count("\n") - 1
+
+
+WORDS_ONLY = "truth,pred\n" + "a,a\nb,b\nb,a\na,a\n" * 10
+
+
+@pytest.mark.parametrize("form", [pd.Series.copy, pd.Series.to_numpy, pd.Series.tolist])
+@pytest.mark.parametrize(
+    ("rows", "last"),
+    [
+        (BITS, "Total,40"),
+        (BITS, "20,30"),
+        (BITS, "20,30\n40,40"),
+        (BITS, "0.5,0.75"),
+        (WORDS_ONLY, "Total,40"),
+        (WORDS_ONLY, "Accuracy,0.75"),
+    ],
+    ids=range(6),
+)
+def test_columns_taken_from_a_sheet_give_what_the_sheet_gives(rows, last, form):
+    clean, sheet = (pd.read_csv(io.StringIO(text)) for text in (rows, rows + last))
+    expected = ff.confusion_matrix(data=clean)
+    for found in (ff.confusion_matrix(form(sheet.truth), form(sheet.pred)), ff.confusion_matrix(data=sheet)):
+        assert (found.labels, found.to_numpy().tolist()) == (expected.labels, expected.to_numpy().tolist())
+        assert found.left_out == {"totals": len(last.split())}
+
+
+def test_totals_leave_the_scores_groups_and_weights_of_loose_columns():
+    sheet = pd.read_csv(io.StringIO("y,s,g,w\n" + "1,.75,a,1\n0,.25,b,2\n" * 10 + "Total,10,,30"))
+    report = ff.evaluate(sheet.y, score=sheet.s, by=sheet.g, weight=sheet.w)
+    assert (report.n, report.accuracy, len(report.groups)) == (30, 1, 2)
+
+
+def test_a_last_class_of_loose_columns_is_data():
+    assert ff.confusion_matrix(*[["total", "net"] * 10 + ["total"]] * 2).n == 21
+    assert ff.confusion_matrix(*[["tax", "net"] * 10 + ["total"]] * 2).n == 21
+    batch = [*range(29), 3, 4, 31]  # the last class equals the number of rows above it
+    assert ff.confusion_matrix(batch, batch, missing="drop").n == 32
+    assert ff.confusion_matrix(data={"truth": batch, "pred": batch}).n == 32
+
+
+def test_a_caption_of_totals_with_no_figure_is_asked_about(tmp_path):
+    for data in every_form(tmp_path, WORDS_ONLY + "Total,\n"):
+        with pytest.raises(InputError, match="unclear whether"):
+            count(data)

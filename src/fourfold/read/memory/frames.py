@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
+
 from ...core.errors import InputError, listing, quote
 from ..roles.usual_names import LIKELY, rank
-from ..table import INDEX, Arrays, Table, is_saved_index, with_list_cells
+from ..table import INDEX, SAMPLE, Arrays, Table, is_saved_index, with_list_cells
 from ..totals.table import TableWithTotals
 from .columns import Column, as_column, library, to_ndarray
 
@@ -43,6 +47,28 @@ class Frame(TableWithTotals):
             return super().peek(name)
         except InputError:  # no column at all, such as a 2-D array of probabilities
             return []
+
+
+class LooseColumns(Arrays, TableWithTotals):
+    """Columns passed one by one. Those that were taken from a sheet still end in its row of totals."""
+
+    def cells(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
+        return Arrays.slices(self, names)
+
+    def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
+        return self.cells(names) if self.ends_in_data else TableWithTotals.slices(self, names)
+
+    def has_totals(self) -> bool:
+        """Whether `slices` leaves any row out."""
+        deque(self.slices(self.columns), maxlen=0)
+        return bool(self.totals)
+
+    @cached_property
+    def ends_in_data(self) -> bool:
+        """Whether the labels are numbers and the last ones recur, which spares most arrays the search for totals."""
+        sides = [self.held[role][-SAMPLE:] for role in ("truth", "pred") if role in self.held]
+        numbers = [x.tolist() for x in sides if isinstance(x, np.ndarray) and x.dtype.kind in "biuf"]
+        return len(numbers) == len(sides) and all(not x or x.count(x[-1]) > 1 for x in numbers)
 
 
 def as_frame(data: Any) -> Frame | None:

@@ -118,6 +118,12 @@ class _Column:
     def is_whole(self) -> bool:
         return all(number.is_integer() for number in self.numbers)
 
+    def is_far_below(self, value: float) -> bool:
+        """Whether the value is too large to be just a further numbered class."""
+        size = len(self.cells)
+        early = _Column(self.cells[: max(size // 2 + 1, size - MOST_ROWS)])  # later rows may be totals too
+        return value > max(2 * max(early.numbers, default=0), max(self.numbers, default=0) + 1)
+
     def is_other_kind(self, value: float) -> bool:
         """A number among words, or a fraction among whole numbers."""
         return not self.numbers or (self.is_whole and not value.is_integer())
@@ -176,15 +182,17 @@ def _judge(cells: Sequence[str], above: Sequence[Sequence[str]], labels: Sequenc
     words = [at for at in labels if at not in values and cells[at] not in ("", *DASHES)]
     if any(cells[at] in columns[at].filled for at in words):
         return None
+    long = len(above) >= ENOUGH_ROWS
     if not values:
         alone = words == [labels[0]] and sum(map(bool, cells)) == 1
         remark = alone and (
-            _REMARK.fullmatch(cells[words[0]].lower()) or (captions and columns[words[0]].is_numeric)
+            _REMARK.fullmatch(cells[words[0]].lower())
+            or (captions and columns[words[0]].is_numeric)
+            or (long and _names_a_sum(cells[words[0]]))
         )
         return Suspect(cells, doubtful=True, novel=words) if remark else None
     classes = [at for at in labels if at in values and columns[at].is_whole]
     new = [at for at in classes if cells[at] not in columns[at].filled]
-    long = len(above) >= ENOUGH_ROWS
     if (classes and not new) or (len(words) > 1 and not long):
         return None
     leading = next(at for at, cell in enumerate(cells) if cell)
@@ -201,7 +209,7 @@ def _judge(cells: Sequence[str], above: Sequence[Sequence[str]], labels: Sequenc
         return Suspect(cells, (foreign or metric) and len(words) < 2, not (foreign or metric), novel)
     gap = any(not cell and at not in labels and all(columns[at].cells) for at, cell in enumerate(cells))
     fraction = any(not values[at].is_integer() for at in new)
-    beyond = any(values[at] > max(columns[at].numbers, default=0) + 1 for at in new)
+    beyond = any(columns[at].is_far_below(values[at]) for at in new)
     if (new and gap) or fraction or (long and (other_kind or beyond)):
         return Suspect(cells, long and other_kind and new == classes, False, novel)
     return None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ...core.errors import InputError, listing
-from ..memory.columns import Column, Opaque, encode
+from ...core.labels import from_text
+from ..memory.columns import Coded, Column, Opaque, encode, objects
 from ..roles.usual_names import LIKELY, is_id, is_role, rank
-from ..table import BLOCK, SAMPLE, Table, first_values
+from ..table import BLOCK, SAMPLE, Table, as_objects, first_values
 from .proof import Proof, texts
 from .suspects import (
     ENOUGH_ROWS,
@@ -36,6 +37,7 @@ class TableWithTotals(Table):
         super().__init__()
         self.totals: Sequence[int] = ()  # counted from 0 over all that `cells` gives
         self._given = 0  # how many rows a caller has been given as data
+        self._mistyped: list[Any] = []  # columns that are text only because of a caption
 
     def cells(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         """The named columns with any totals still in them, some rows at a time."""
@@ -68,7 +70,11 @@ class TableWithTotals(Table):
         if held and not self.totals:
             self._find_totals(names, held, whole=not start)
         while held:
-            yield from self._without_totals(held[0], start)
+            columns = [
+                _as_numbers(x) if name in self._mistyped else x
+                for name, x in zip(names, held[0], strict=True)
+            ]
+            yield from self._without_totals(columns, start)
             start += len(held.popleft()[0])
 
     def _without_totals(self, columns: Sequence[Column], start: int) -> Iterator[Sequence[Column]]:
@@ -115,6 +121,7 @@ class TableWithTotals(Table):
             )
         if totals:
             self.totals = totals
+            self._mistyped = [] if self.text else _text_by_caption(dict(zip(names, last[-1], strict=True)))
             self.left_out["totals"] = self.left_out.get("totals", 0) + len(totals)
 
     def _proof(self, labels: Sequence[Any], inner: bool) -> Proof | None:
@@ -153,6 +160,27 @@ def _has_odd_label(batches: Sequence[Sequence[Column]]) -> bool:
         return False
     found = (encode(column).values for columns in batches for column in columns)
     return any(len(values) <= SAMPLE and may_hold_totals(texts(values)) for values in found)
+
+
+def _text_by_caption(columns: Mapping[Any, Column]) -> list[Any]:
+    """The columns that are text only because of a caption, as when pandas reads 0 and 1 above the word 'Total'."""
+    words = {
+        name: {cell for cell in as_objects(column[-SAMPLE:]) if isinstance(cell, str)}
+        for name, column in columns.items()
+        if not isinstance(column, Opaque)
+    }
+    return [
+        name
+        for name, own in words.items()
+        if any(map(is_caption, own))
+        and all(is_caption(cell) or not isinstance(from_text(cell), str) for cell in own)
+        and all(own.isdisjoint(theirs) for other, theirs in words.items() if other != name)
+    ]
+
+
+def _as_numbers(column: Column) -> Coded:
+    values, codes = (coded := encode(column)).values.tolist(), coded.codes
+    return Coded(objects(from_text(x) if isinstance(x, str) else x for x in values), codes)
 
 
 def _ending(batches: Sequence[Sequence[Column]]) -> list[list[str]]:
