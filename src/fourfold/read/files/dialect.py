@@ -16,6 +16,7 @@ from ..roles.usual_names import is_role, is_score
 from ..table import SAMPLE
 from .layout import Row, is_blank, named_row, trimmed, usual_width
 from .options import WHITESPACE
+from .printed_frames import is_printed_frame
 from .streams import Source, line_ends
 
 ONE_COLUMN = "\x1f"  # a separator that no file uses
@@ -109,6 +110,8 @@ def find_dialect(source: Source, expected: Collection[str], separator: str | Non
     separator = separator or (declared[1] if declared else _separator(text, expected))
     if separator == ONE_COLUMN and _is_spaced(lines, expected):
         separator = " "
+    elif separator == ONE_COLUMN and is_printed_frame(source.name, text.splitlines()[:SAMPLE], expected):
+        separator = WHITESPACE
     if separator in (" ", WHITESPACE):  # R quotes its text; in a corpus, a quote is a token
         return Dialect(separator, re.search(r'"[^"\s][^"\r\n]*"', text) is not None), bool(declared)
     return Dialect(separator, separator != "\t" or not _ignores_quotes(lines, "\t")), bool(declared)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from copy import copy
 from itertools import islice
@@ -14,14 +15,20 @@ from ..memory.columns import Column, encode
 from ..numbers import column_with_decimal, is_number
 from ..roles.usual_names import is_usual
 from ..table import SAMPLE, Table
-from ..totals.suspects import is_caption
-from .layout import Layout, Row, find_layout, headless, is_blank, trimmed
+from ..totals.suspects import ENOUGH_ROWS, is_caption
+from .layout import Layout, Row, find_layout, headless, is_blank, named_row, trimmed
 from .options import Settings
 from .streams import Source
 from .tables import FileTable
 
 _HEADER_ROWS = 3
 """The most rows of words that are expected under the names. Orange's files have two."""
+
+_NOUNS = (
+    "text|object|character|category|factor|discrete|continuous|double|number|文字|數值"  # can be classes too
+)
+_TYPES = "str|string|(var)?char|chr|categorical|fct|nominal|u?int|integer|bigint|float|dbl|numeric|bool(ean)?|字串|整數"
+_TYPE = re.compile(rf"<?((?P<noun>{_NOUNS})|{_TYPES})\d*(\(\d+\))?>?", re.IGNORECASE)
 
 
 class Piece(NamedTuple):
@@ -122,21 +129,22 @@ class Grid(FileTable):
             raise self._ragged(self.short[min(unproved)])
 
     def _refuse_second_header(self, names: Sequence[Any]) -> None:
-        """Refuse a first row of words, such as types or translated names, that stands above columns of numbers."""
-        below = self.sample[_HEADER_ROWS:]
-        if len(below) < 10 or any(map(is_number, first := self.sample[0])):
+        """Refuse a first row that reads as types or translated names, and whose words are in no other row."""
+        if len(self.sample) < 2 or any(map(is_number, first := self.sample[0])):
             return
+        used = list(dict.fromkeys(map(self._place_of, names)))
+        named = named_row([Row(0, [first[at] for at in used])], ()) is not None
         places = [
             at
-            for at in dict.fromkeys(map(self._place_of, names))
+            for at in used
             if first[at].lower() not in NO_VALUE
             and first[at] not in self.ignored
-            and {is_number(cells[at]) for cells in below if cells[at]} == {True}
+            and (named or _is_heading(first[at], [cells[at] for cells in self.sample[1:] if cells[at]]))
         ]
         if len(places) > 1 and all(self.count_of(first[at], at) == 1 for at in places):
             raise InputError(
-                f"It is unclear whether {self.locate(0)} is data: it holds {listing([first[at] for at in places])} "
-                "above columns of numbers. If it is part of the header, delete it; if it is data, move it down "
+                f"It is unclear whether {self.locate(0)} is data: it holds {listing([first[at] for at in places])}, "
+                "unlike the rows below. If it is part of the header, delete it; if it is data, move it down "
                 "among the other rows."
             )
 
@@ -184,6 +192,17 @@ class Grid(FileTable):
                 whole = piece.rows()
                 yield from (whole[row].line for row in own)
             start = end
+
+
+def _is_heading(word: str, below: Sequence[str]) -> bool:
+    """Whether the word names a type, or stands above numbers. A short column needs the clearer signs."""
+    values = below[_HEADER_ROWS - 1 :]
+    long = len(values) >= ENOUGH_ROWS
+    values = values if long else below
+    numeric, kind = all(map(is_number, values)), _TYPE.fullmatch(word)
+    if not kind or any(map(_TYPE.fullmatch, values)):
+        return numeric and long
+    return bool(values) and (long or numeric or not kind["noun"])
 
 
 def _first_filled(rows: Iterable[Row]) -> list[Row]:

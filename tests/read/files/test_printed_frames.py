@@ -1,0 +1,45 @@
+"""A frame as pandas or polars prints it gives the frame's result, or a message that names the cause."""
+
+import pandas as pd
+import polars as pl
+import pytest
+from reading import cells, count, write
+
+from fourfold.core.errors import InputError
+
+PETS = pd.DataFrame({"truth": ["cat", "dog", "dog", "貓"] * 70, "pred": ["cat", "dog", "cat", "貓"] * 70})
+BITS = pd.DataFrame({"p": [0.5, -1.25, 3] * 4, "y_true": [-1, 1, 1] * 4, "y_pred": [-1, 1, -1] * 4})
+
+
+@pytest.mark.parametrize("frame", [PETS, BITS, PETS.sample(20, random_state=0), BITS.rename("r{}".format)])
+@pytest.mark.parametrize("index", [True, False])
+@pytest.mark.parametrize("around", ["{}", "{}\n", ">>> df\n{}\n\n", "```\n{}\n```\n"])
+def test_a_whole_print_is_read(tmp_path, frame, index, around):
+    text = around.format(frame.to_string(index=index))
+    for saved in (text, text.strip(), text.replace("\n", "\r\n")):
+        assert cells(count(write(tmp_path, "a.txt", saved))) == cells(count(frame))
+
+
+def test_the_index_is_no_part_of_a_lone_column(tmp_path):
+    files = [write(tmp_path, f"{side}.txt", PETS[[side]].to_string()) for side in PETS]
+    assert cells(count(files)) == cells(count(PETS))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        str(PETS),
+        str(PETS.truth),
+        str(BITS.y_true),
+        BITS.to_string(max_cols=2, show_dimensions=True),
+        str(pl.DataFrame(BITS.to_dict("list"))),
+        PETS.replace("dog", "hot dog").to_string(),
+        PETS.replace("dog", "").to_string(),
+        BITS.rename_axis("row").to_string(),
+        BITS.assign(p=range(12), time="2024-01-01 10:00").to_string(index=False),
+    ],
+    ids=range(9),
+)
+def test_a_print_that_has_lost_something_is_refused(tmp_path, text):
+    with pytest.raises(InputError, match=r"line \d+.*to_csv"):
+        count(write(tmp_path, "a.txt", text))
