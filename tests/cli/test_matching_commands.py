@@ -83,3 +83,15 @@ def test_a_requirement_that_cannot_be_shown_exits_with_3():
 )
 def test_refusals(command, message, capsys):
     assert run(command.split()) == 2 and message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["masks truth pred", "entities gold.conll model.conll"])
+def test_plain_words_in_the_paths_say_which_is_the_truth(tmp_path, capsys, command):
+    (tmp_path / "gold.conll").write_text("Ann B-PER\nRome B-LOC\n")
+    (tmp_path / "model.conll").write_text("Ann B-PER\nRome O\n")
+    name, truth, pred = command.split()
+    assert run([name, truth, pred]) == 0
+    expected = capsys.readouterr().out
+    assert run([name, pred, truth]) == 0
+    shown = capsys.readouterr()
+    assert shown.out == expected and f"{truth} is taken as the truth" in shown.err

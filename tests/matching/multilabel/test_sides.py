@@ -157,3 +157,12 @@ def test_a_row_with_no_partner_is_no_empty_set(tmp_path):
 def test_aliases_match_any_spelling_as_they_do_for_one_label():
     result = ff.multilabel([{"cat", "dog"}, {"dog"}], [{"Kitty.", "dog"}, {"dog"}], aliases={"kitty": "cat"})
     assert result.labels == ["cat", "dog"] and result.metric("micro_f1") == 1
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(("column", "named"), [("pred_bert", None), ("mine", "mine"), ("prediction", None)])
+def test_the_same_file_is_the_truth_as_for_one_label_a_row(tmp_path, column, named, step):
+    truth = write(tmp_path, "a.csv", "id,labels\n1,x\n2,x\n3,y\n4,y\n")
+    model = write(tmp_path, "b.csv", f"id,{column}\n1,x\n2,x\n3,x\n4,y\n")
+    for function in (ff.confusion_matrix, ff.multilabel):
+        assert function(pred=named, data=[truth, model][::step], id="id").metric("macro_recall") == 0.75

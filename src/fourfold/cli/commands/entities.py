@@ -8,13 +8,13 @@ from ...core.errors import InputError
 from ..arguments import Many, Option, Text, given, several
 from ..command import Done, Task, command
 from ..inputs import piped
-from .matching_options import Classes, Figures, named_groups, report_or_comparison
+from .matching_options import Classes, Figures, named_groups, report_or_comparison, truth_first
 from .options import OWN, PICTURES, Groups
 
 _COLUMNS = "Columns"
 _ABOUT_FILES = (
     "FILE is a CoNLL file, a table of tags, or JSON with tags or character spans. One file holds both sides; "
-    "of several, the first is the truth and each of the others is a model."
+    "of several, the first is the truth, unless the names say otherwise, and each of the others is a model."
 )
 
 
@@ -50,7 +50,7 @@ def entities(
     """
     if not files and not piped():
         raise InputError("Name a FILE of tags, as in `fourfold entities output.conll`.")
-    first, *others = files or ["-"]
+    first, *others = truth_first(files) or ["-"]
     if others and (truth or pred):
         raise InputError(
             "--truth and --pred name the columns of one file that holds both sides. Leave them out."

@@ -6,7 +6,15 @@ import fourfold as ff
 
 from ..arguments import Many, Option, Text, given, several
 from ..command import Done, Task, command
-from .matching_options import Classes, Figures, Images, named_groups, report_or_comparison, truth_and_models
+from .matching_options import (
+    Classes,
+    Figures,
+    Images,
+    named_groups,
+    report_or_comparison,
+    truth_and_models,
+    truth_first,
+)
 from .options import OWN, PICTURES, Groups
 
 _ABOUT_PATHS = (
@@ -34,7 +42,7 @@ def masks(
     \b
     fourfold masks truth/ predicted/ --ignore 255
     """
-    truth, models = truth_and_models(paths, "fourfold masks truth/ predicted/")
+    truth, models = truth_and_models(truth_first(paths), "fourfold masks truth/ predicted/")
     options: dict[str, Any] = {
         **given(ignore=several(ignore), colors=colors, **named_groups(groups), **vars(images)),
         **classes.options(),

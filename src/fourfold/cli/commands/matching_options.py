@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import fourfold as ff
 
-from ...core.errors import InputError
+from ...core.errors import InputError, warn
 from ..arguments import Many, Option, Text, given, metric_names, several
 from ..command import Done
 from ..inputs import file_or_pairs
@@ -60,6 +60,18 @@ def named_groups(groups: Groups) -> dict[str, Any]:
     """--by and --bins. In Python, a plain list would be each sentence's or image's group."""
     options = given(**groups.options())
     return options | {"by": {name: name for name in options["by"]}} if "by" in options else options
+
+
+def truth_first(paths: Many) -> list[str]:
+    """The paths as given or, as for tables, led by the one whose name says that it is the truth."""
+    from ...read.roles.truth_file import by_path
+
+    if not paths:
+        return []
+    said = by_path(paths)
+    if at := said.index(max(said)):
+        warn(f"Going by the names, {paths[at]} is taken as the truth and {paths[0]} as predictions.")
+    return [paths[at], *paths[:at], *paths[at + 1 :]]
 
 
 def truth_and_models(paths: Many, usage: str) -> tuple[str, list[str]]:

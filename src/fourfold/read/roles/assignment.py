@@ -125,7 +125,7 @@ def _sides(parts: Sequence[Table], request: Request) -> list[Table]:
     lone = all(sum(not is_id(name) for name in part.columns) == 1 for part in parts)
     answers = [request.roles[x] for x in request.answers if not (lone and all(x in named[p] for p in parts))]
     evidence, scored = {}, []
-    for part, path in zip(parts, by_path(parts), strict=True):
+    for part, path in zip(parts, by_path([part.name for part in parts]), strict=True):
         taken = request.taken_in(part, {role: x for role, x in named[part].items() if not _is_answer(role)})
         if whole or len(parts) > 2:  # a file may be there only for its groups
             taken |= {x.name for role, x in named[part].items() if kind(role) == "by" and not is_role(x.name)}
@@ -165,7 +165,7 @@ def _across(sides: Sequence[Table], request: Request) -> dict[str, TableColumn]:
     for role, table in homes.items():
         taken = request.taken_in(table, found)
         if role not in found and role not in request.optional:
-            trusted = by_path(sides)[sides.index(table)] == (1 if role == "truth" else -1)
+            trusted = by_path([x.name for x in sides])[sides.index(table)] == (1 if role == "truth" else -1)
             found[role] = TableColumn(table, find.only_column(table, role, taken, trusted))
         elif role not in found and (label := find.guess(table, "truth", taken)) is not None:
             raise InputError(

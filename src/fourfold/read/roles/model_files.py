@@ -33,7 +33,7 @@ def line_up(tables: Sequence[Table], truth: Hashable, answer: Hashable, id: Id) 
     request = Request({"truth": truth, "pred": answer}, id=id)
     found = {table: request.found_in(table) for table in tables}
     taken = {table: request.taken_in(table, {}) for table in tables}
-    paths = dict(zip(tables, by_path(tables), strict=True))
+    paths = dict(zip(tables, by_path([table.name for table in tables]), strict=True))
     evidence = {x: weigh(x, paths[x], truth, [answer], taken[x]) for x in tables}
     whole = [table for table in tables if request.is_whole(table)]
     lead = max(tables, key=evidence.__getitem__)

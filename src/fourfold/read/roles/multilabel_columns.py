@@ -13,7 +13,7 @@ from ..joins.stack import Stack
 from ..options import as_list
 from ..table import Table
 from .label_columns import guess, not_found, twins
-from .truth_file import by_path
+from .truth_file import Evidence, by_path, weigh
 from .usual_names import SURE, holds_scores, is_id, is_role, whole_rank
 
 Given = Hashable | Iterable[Hashable] | Mapping[Hashable, Hashable]
@@ -75,16 +75,17 @@ def _from_two(
 ) -> Chosen:
     tables = settle(tables, id)
     free = {table: _free(table, taken, id) for table in tables}
-    paths = dict(zip(tables, by_path(tables), strict=True))
+    paths = dict(zip(tables, by_path([table.name for table in tables]), strict=True))
 
-    def evidence(table: Table) -> tuple[bool, bool, int, int]:
-        """The signs that a file holds the truth, in order of priority."""
-        named = [any(whole_rank(name, role) == SURE for name in _lists(table, free[table])) for role in given]
+    def evidence(table: Table) -> tuple[bool, Evidence, bool]:
+        """As for one label a row, except that a side may be several columns, and flags are labels by any name."""
+        truth, answers = given["truth"].get(None), list(given["pred"].values()) or [None]
+        flags = [name for name in free[table] if is_role(name) and _holds_flags(table, name)]
+        others = set(table.columns).difference(free[table])
         return (
             _has_all(table, given["truth"]),
+            weigh(table, paths[table], truth, answers, [*others, *flags]),
             not _holds_scores(table, free[table]),
-            named[0] - named[1],
-            paths[table],
         )
 
     first, second = sorted(tables, key=evidence, reverse=True)

@@ -37,13 +37,13 @@ def weigh(
     return Evidence(int(max(labels.values()) > LIKELY and not answered), path, not answered)
 
 
-def by_path(tables: Sequence[Table]) -> list[int]:
-    """For each table, 1 if its path says truth, -1 if it says predictions, else 0.
+def by_path(names: Sequence[str]) -> list[int]:
+    """For each file or folder, 1 if its path says truth, -1 if it says predictions, else 0.
 
     What all the paths say, such as a folder that they share, tells none of them apart.
     """
-    paths = [Path(table.name).parts for table in tables]
-    shared = set.intersection(*(set(Path(table.name).absolute().parent.parts) for table in tables))
+    paths = [Path(name).parts for name in names]
+    shared = set.intersection(*(set(Path(name).absolute().parent.parts) for name in names))
     said = [
         next(filter(None, (_says(part) for part in reversed(parts) if part not in shared)), 0)
         for parts in paths
