@@ -95,3 +95,36 @@ def test_lists_of_label_numbers_are_read_alike_on_both_sides():
 
 def test_labels_may_be_listed_by_name():
     assert ff.multilabel([{0}, {1}], [{0}, set()], names={0: "a", 1: "b"}, labels=["b", "a"]).labels == [1, 0]
+
+
+@pytest.mark.parametrize("method", ["auto", "draws"])
+@pytest.mark.parametrize("copies", [1, 5, 50])
+@pytest.mark.parametrize(
+    ("truth", "pred"),
+    [
+        (["ab", "a"], ["a", "ac"]),
+        (["abcd"], ["abef"]),
+        (["ab", "cd"], ["cd", "ef"]),
+        (["a", "a"], ["a", "b"]),
+    ],
+)
+def test_an_average_has_room_on_both_sides_where_every_row_errs_alike(truth, pred, copies, method):
+    result = ff.multilabel(*([set(row) for row in side] * copies for side in (truth, pred)))
+    for name in ("hamming_loss", "micro_f1", "micro_specificity", "samples_specificity", "macro_accuracy"):
+        value, (low, high) = result.metric(name), result.interval(name, method=method)
+        assert (value == 0 or low < value - 1e-3) and (value == 1 or high > value + 1e-3), name
+
+
+def test_a_small_sample_allows_for_a_rare_row_that_is_wrong_on_many_labels():
+    """One row in ten has 4 errors of 6, and the others 2. Most samples of five show only the usual kind."""
+    random, covered = np.random.default_rng(0), []
+    for _ in range(60):
+        truth = random.random((5, 6)) < 0.4
+        wrong = random.random((5, 6)).argsort(1) < np.where(random.random((5, 1)) < 0.1, 4, 2)
+        low, high = ff.multilabel(truth, truth ^ wrong).interval("hamming_loss")
+        covered.append(low <= 2.2 / 6 <= high)
+    assert np.mean(covered) >= 0.95
+
+
+def test_an_mcc_of_one_sided_labels_may_be_negative():
+    assert ff.multilabel(np.ones((20, 2)), np.zeros((20, 2))).interval("macro_mcc")[0] < 0

@@ -15,21 +15,23 @@ from ...core.counts import Counts
 from ...core.errors import InputError, quote
 from ...core.mass import Array, Mass
 from ...core.meta import Meta
-from ...core.patterns import OUTCOMES, Patterns
+from ...core.patterns import Patterns
 from ...metrics.bins import sum_by
 from ...metrics.catalogue import Query, find
-from ...metrics.cells import Margins, row_unit
+from ...metrics.cells import Margins
 from ...metrics.compute import average, per_class
 from ...metrics.entry import Metric
 from ...metrics.formula import divide
 from ...stats import bootstrap
 from ...stats.jackknife import Jackknife
-from ...stats.sample import PseudoRows, Sample, Units
+from ...stats.sample import Sample, Units
 from .average_bias import Bias, ClassSizes
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
 from .leave_out import LeaveOut, Outcomes
 from .matrix import Estimator
+from .resampling import FEW_CLASSES
 from .shares import ClusterMargins, ShareCounter, Tallies, as_share
+from .unseen_label_sets import UnseenRows, unseen_rows
 
 EXACT_MATCH = Query(Metric("exact_match"))
 _TRUTH, _PRED = np.array([1, 0, 1, 0]), np.array([0, 1, 1, 2])  # of each of patterns.OUTCOMES
@@ -133,16 +135,22 @@ class MultilabelEstimator(MetricEstimator):
         return self._shares.by_class(share, self.method)
 
     def _of_average(self, query: Query) -> Interval:
-        value, cautious = self.value(query), self.method == CAUTIOUS
+        value = self.value(query)
         if np.isnan(value) or not query.metric.estimate:
             return Interval.without_limits(value, "count")
         if self._sample.one_cluster:
             return Interval.without_limits(value, "one_cluster")
-        if self.method == "draws":
-            (draws,) = bootstrap.draw(
-                self._sample, partial(self._drawn, query), cautious, width=len(self._outcomes.mark)
-            )
-            return Interval.of(query, value, draws.limits(self.level)[::2], "draws")
+        if self.method != "draws":
+            found = self._by_jackknife(query, value)
+            # Few labels have little bias, so a limit at the value means that single rows show too little.
+            if len(self.true) > FEW_CLASSES or not _stops_at_value(found.estimate, query):
+                return found
+        (draws,) = bootstrap.draw(
+            self._sample, partial(self._drawn, query), self.method == CAUTIOUS, width=len(self._outcomes.mark)
+        )
+        return Interval.of(query, value, draws.limits(self.level)[::2], "draws")
+
+    def _by_jackknife(self, query: Query, value: float) -> Interval:
         jackknife, left_out = self._left_out
         if query.average == "samples":
             removed, total = jackknife.removals, float(self.patterns.mass.amount.sum())
@@ -154,7 +162,7 @@ class MultilabelEstimator(MetricEstimator):
         else:
             changes, bias = left_out.changes(query)
         span = bias.span(jackknife.bias(changes), random=True, fixed=False)
-        limits = jackknife.uncertainty(value, changes, span, cautious).limits(self.level)
+        limits = jackknife.uncertainty(value, changes, span, self.method == CAUTIOUS).limits(self.level)
         return Interval.of(query, value, limits, "jackknife")
 
     def _drawn(self, query: Query, amounts: Array) -> list[Array]:
@@ -174,14 +182,16 @@ class MultilabelEstimator(MetricEstimator):
 
     def _cell_values(self, query: Query) -> Array:
         """`_row_values` of the patterns, and then of the pseudo-rows."""
-        pseudo = _as_margins(np.eye(4)[self._pseudo_marks % 4].ravel(), np.float64(self.size))
-        return np.append(self._row_values(query, self._by_row), self._row_values(query, pseudo))
+        cell, mark, blank = self._outcomes
+        return self._row_values(query, self._over_labels(cell, mark, len(blank)))
 
     @cached_property
     def _by_row(self) -> Margins:
-        """Each pattern's outcomes, counted over its labels."""
-        p = self.patterns
-        sums = np.bincount(p.pattern * 4 + p.mark % 4, minlength=4 * len(p.mass.rows))
+        return self._over_labels(self.patterns.pattern, self.patterns.mark, len(self.patterns.mass.rows))
+
+    def _over_labels(self, row: Array, mark: Array, rows: int) -> Margins:
+        """Each row's outcomes, counted over its labels."""
+        sums = np.bincount(row * 4 + mark % 4, minlength=4 * rows)
         return _as_margins(sums.astype(float), np.float64(self.size))
 
     @property
@@ -202,29 +212,22 @@ class MultilabelEstimator(MetricEstimator):
         return ShareCounter(self._tallies, self.level, by_cluster)
 
     @cached_property
-    def _pseudo_marks(self) -> Array:
-        """A pseudo-row has one outcome: a miss, a false alarm or a hit, of a label that is ever true."""
-        return ((self.true if len(self.true) else np.zeros(1, int))[:, None] * 4 + np.arange(3)).ravel()
+    def _unseen(self) -> UnseenRows:
+        return unseen_rows(self._tallies, self.patterns.mass)
 
     @cached_property
     def _outcomes(self) -> Outcomes:
-        p, pseudo = self.patterns, len(self.patterns.mass.rows) + np.arange(len(self._pseudo_marks))
+        """Those of the patterns, and then of the pseudo-rows."""
+        p, unseen, seen = self.patterns, self._unseen, len(self.patterns.mass.rows)
         return Outcomes(
-            np.append(p.pattern, pseudo),
-            np.append(p.mark, self._pseudo_marks),
-            np.zeros(pseudo[-1] + 1, bool),
+            np.append(p.pattern, seen + unseen.row),
+            np.append(p.mark, unseen.mark),
+            np.zeros(seen + len(unseen.pseudo.rows), bool),
         )
 
     @cached_property
     def _sample(self) -> Sample:
-        """The pseudo-rows of each outcome add up to one, and go mostly to the rare labels."""
-        mass, cluster = self.patterns.mass, self.patterns.cluster
-        label, outcome = np.divmod(self._pseudo_marks, 4)
-        weight = np.array([self._tallies.unseen_weight(name) for name in OUTCOMES[:3]])[outcome, label]
-        rarity = 1 / np.maximum(self.margins.TP + self.margins.FN, 1e-300)[label]
-        pseudo = PseudoRows(
-            3 * rarity / rarity.sum(), np.nan_to_num(weight, nan=row_unit(mass)), outcome == 2
-        )
+        mass, cluster, pseudo = self.patterns.mass, self.patterns.cluster, self._unseen.pseudo
         if cluster is None:
             return Sample(mass, pseudo)
         codes = np.unique(cluster, return_inverse=True)[1]
@@ -237,6 +240,12 @@ class MultilabelEstimator(MetricEstimator):
         rows = self.margins_of(self.patterns.mass.rows)
         sizes = ClassSizes(Mass(rows.TP + rows.FN))
         return jackknife, LeaveOut(self.margins, removed, self.true, np.arange(self.size), sizes)
+
+
+def _stops_at_value(estimate: Estimate, query: Query) -> bool:
+    """Whether a limit equals the value, other than at an end of the metric's range."""
+    (value, low, high), (least, most) = estimate, query.metric.range
+    return bool(least < value <= low or high <= value < most)
 
 
 def _as_margins(sums: Array, n: Any) -> Margins:
