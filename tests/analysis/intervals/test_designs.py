@@ -115,3 +115,13 @@ def test_a_second_models_unseen_false_alarm_weighs_what_the_first_models_answer_
     *sides, weight = (np.repeat(x, rows) for x in (truth, old, new, np.where(old, 1, 19)))
     assert ff.compare(*sides, weight=weight, metric="precision").winner is None
     assert ff.compare(*sides, metric="precision").winner is not None
+
+
+def test_at_another_prevalence_an_unseen_row_of_calibration_error_is_reweighted_with_its_class():
+    """An unseen positive weighs about 1 at a prevalence of 0.2%, and not the 20 of the negatives with its score."""
+    random = np.random.default_rng(5)
+    truth = (random.random(1500) < 0.3).astype(int)
+    logit = 3 * (random.normal(size=1500) + 3 * truth) - 5.3
+    score, weight = 1 / (1 + np.exp(-logit)), np.where(logit < -3.8, 20, 1)
+    report = ff.evaluate(truth, score=score, weight=weight, prevalence=0.002)
+    assert 0 < report.interval("calibration_error")[1] - report.metric("calibration_error") < 0.002

@@ -40,11 +40,13 @@ class Linearised(NamedTuple):
 
 
 def linearise(name: str, ranking: Ranking, weights: Sequence[float] | None = None) -> Linearised:
-    """For "average_precision", a loss, or else the ROC AUC, which must be defined.
+    """For "average_precision", "calibration_error", a loss, or else the ROC AUC, which must be defined.
 
     `weights` replaces the ranking's own `unseen_weights`.
     """
     weights = weights or unseen_weights(ranking)
+    if name == "calibration_error":
+        return _linearise_calibration(ranking, max(weights))
     ranking = Ranking(*map(canonical, ranking.sides)) if _weighted(ranking) else ranking
     negative, positive = ranking.sides
     if name in LOSS_OF:
@@ -91,11 +93,11 @@ def linearise_loss(
     return Linearised(value, influences, (-value * share, (most - value) * share))
 
 
-def linearise_calibration(ranking: Ranking) -> Linearised:
+def _linearise_calibration(ranking: Ranking, weight: float) -> Linearised:
     """The calibration error is a mean of each row's surprise, in the direction of its bin's gap.
 
     Noise only ever adds to a gap's size. So the bias is up to what noise alone would show, in the bins whose gap is
-    within three standard errors of none.
+    within three standard errors of none. An unseen row has this `weight`.
     """
     sides = [canonical(side) for side in ranking.sides]
     sums, surprises = np.zeros((3, score_metrics.CALIBRATION_BINS)), []
@@ -107,7 +109,7 @@ def linearise_calibration(ranking: Ranking) -> Linearised:
         surprises.append((side, surprise, bins))
     gaps, noise = sums[0], np.sqrt(sums[1:].max(0))
     signed = [(side, surprise * np.sign(gaps)[bins]) for side, surprise, bins in surprises]
-    found = linearise_loss("calibration_error", signed, max(unseen_weights(ranking)))
+    found = linearise_loss("calibration_error", signed, weight)
     bias = (2 / np.pi) ** 0.5 * float(noise @ (abs(gaps) < 3 * noise)) / sum(side.total for side in sides)
     return found._replace(bias=(0.0, bias))
 

@@ -29,7 +29,6 @@ from .score_influence import (
     Linearised,
     canonical,
     linearise,
-    linearise_calibration,
     linearise_loss,
     side_weight,
     unseen_weights,
@@ -147,14 +146,14 @@ class ScoreEstimator(MetricEstimator):
         """The estimate's cumulants for independent rows, and what moves it."""
         ranking = self.single(query)
         if ranking is not None or query.base in LOSSES:
-            if query.base == "calibration_error":
-                one = linearise_calibration(ranking or self._confidence)
-            elif ranking is None:
-                one = self._linearised_loss(query)
-            else:
+            if ranking is not None:
                 index = self.counts.positions[self.column(query.label, query.base)]
                 factors = self.counts.factors_against_rest(index)
                 one = linearise(query.base, ranking, unseen_weights(ranking, factors))
+            elif query.base == "calibration_error":
+                one = linearise(query.base, self._confidence)
+            else:
+                one = self._linearised_loss(query)
             return delong.cumulants(value, one.influences), one
         rankings, weights = self.averaged(query)
         parts = [
