@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Unpack
 
@@ -15,9 +15,9 @@ from ..metrics.compute import positive_index
 from ..read.opening import Bound
 from ..read.scores.columns import score_roles
 from ..read.second_pass.examples import Confidence, listed
-from ..render.document import Document, Text
+from ..render.document import Document
 from ..render.locale import Locale
-from ..render.sections.errors import rows_document
+from ..render.sections.errors import row_blocks
 from ..storage.header import header
 from .inputs.extra_columns import ExtraColumns
 from .inputs.options import Shared
@@ -36,11 +36,11 @@ class NamedCell(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Examples(Result):
-    """Some rows of one cell, as dicts. `total` is how many the cell has."""
+    """Some rows of one cell or, where `cell` is None, of all the errors, as dicts. `total` is how many there are."""
 
     total: int
     rows: list[dict[str, Any]]
-    cell: tuple[Label | None, ...]
+    cell: tuple[Label | None, ...] | None
     about: Meta
     by_confidence: bool = False
 
@@ -51,11 +51,11 @@ class Examples(Result):
         return len(self.rows)
 
     def to_dict(self, lang: str | None = None) -> dict[str, Any]:
-        cell = (
-            self.cell._asdict()
-            if isinstance(self.cell, NamedCell)
-            else dict(zip(("truth", "pred"), self.cell, strict=True))
-        )
+        cell: dict[str, Any] = {"cell": None}
+        if isinstance(self.cell, NamedCell):
+            cell = self.cell._asdict()
+        elif self.cell:
+            cell = dict(zip(("truth", "pred"), self.cell, strict=True))
         return header("examples") | cell | {"total": self.total, "rows": self.rows}
 
     @property
@@ -63,19 +63,21 @@ class Examples(Result):
         return self.about
 
     def document(self, locale: Locale) -> Document:
-        title, (_, *table) = rows_document(self.cell, self.total, self.rows, locale)
-        if isinstance(self.cell, NamedCell):
+        if self.cell is None:
+            title = locale("errors.wrong_rows")
+        elif isinstance(self.cell, NamedCell):
             name, label = self.cell
             title = locale("errors.rows_of", name=name, says=locale(f"word.{name}"), label=label)
-        key = "errors.rows_confident" if self.by_confidence else "errors.rows_shown"
-        return Document(title, [Text(locale(key, shown=len(self.rows), rows=self.total)), *table])
+        else:
+            title = locale("errors.rows", label=self.cell[0], other=self.cell[1])
+        return Document(title, list(row_blocks(self.total, self.rows, self.by_confidence, locale)))
 
 
 def examples(
     truth: Any = None,
     pred: Any = None,
     *,
-    cell: Any,
+    cell: Any = None,
     show: Any = None,
     score: Any = None,
     threshold: float | None = None,
@@ -84,26 +86,33 @@ def examples(
     lang: str = "en",
     **options: Unpack[Shared],
 ) -> Examples:
-    """Some rows behind a cell of the matrix, from data of any size: the first, or with scores the most confident.
+    """Some wrong rows, or those of one cell, from data of any size: the first, or with scores the most confident.
 
     Args:
         truth, pred, **options: As for `confusion_matrix`.
         cell: "TP", "FN", "FP" or "TN"; or a true class and a prediction, which is None for rows that have none.
+            The default is every wrong row.
         score, threshold, confidence: As for `evaluate`.
-        show: The columns to list. The default is all of them or, for arrays, each row's index.
+        show: The columns to list. The default is all of them or, for arrays, each row's index and, without `cell`,
+            its truth and prediction.
         top: How many rows at most.
 
     Returns:
-        The rows as dicts, with the number that the cell has in all.
+        The rows as dicts, with the number that there are in all.
 
     Example:
+        >>> examples([0, 1, 1], [0, 0, 1]).rows
+        [{'index': 1, 'truth': 1, 'pred': 0}]
         >>> examples([0, 1, 1], [0, 0, 1], cell=(1, 0)).rows
         [{'index': 1}]
     """
     top, data = whole_number("top", top), options.get("data")
-    if show is None and data is None and truth is not None:
+    if show is None and data is None and isinstance(truth, Iterable):
         truth = truth if hasattr(truth, "__len__") else list(truth)
         show = {"index": truth.index if hasattr(truth, "iloc") else range(len(truth))}
+        if cell is None:
+            pred = list(pred) if isinstance(pred, Iterator) else pred
+            show |= {"truth": truth} | ({} if pred is None else {"pred": pred})
     extra = ExtraColumns.of(show, None, truth, options)
     counts, source = count_predictions(truth, pred, options, score, threshold, confidence, more=extra.roles)
     if not extra.shown:
@@ -124,8 +133,10 @@ def examples(
     return Examples(total, rows, named, counts.meta, order is not None, lang=language(lang))
 
 
-def _cells(counts: Counts, cell: Any) -> tuple[Array, tuple[Label | None, ...] | NamedCell]:
+def _cells(counts: Counts, cell: Any) -> tuple[Array, tuple[Label | None, ...] | NamedCell | None]:
     """Which of the occupied cells are meant, and how to name them."""
+    if cell is None:
+        return counts.truth != counts.pred, None
     if isinstance(cell, str) and cell.upper() in _FOUR:
         index, (true, flagged) = positive_index(counts, f"cell={quote(cell)}"), _FOUR[cell.upper()]
         answered = (counts.pred < counts.k) | true  # a negative row with no prediction is no true negative

@@ -55,14 +55,16 @@ def error_blocks(counts: Counts, found: Confusions, locale: Locale, worst: bool 
         yield coverage("clusters", found.clusters, found, locale)
 
 
-def rows_document(
-    cell: Sequence[Any], total: int, rows: Sequence[Mapping[str, Any]], locale: Locale
-) -> Document:
-    blocks: list[Block] = [Text(locale("errors.rows_shown", shown=len(rows), rows=total))]
-    if rows:
-        body = [
-            [Cell("" if value is None else str(value), tone="prose") for value in row.values()]
-            for row in rows
-        ]
-        blocks.append(Table(list(rows[0]), body, left=len(rows[0])))
-    return Document(locale("errors.rows", label=cell[0], other=cell[1]), blocks)
+def row_blocks(
+    total: int, rows: Sequence[Mapping[str, Any]], by_confidence: bool, locale: Locale
+) -> Iterator[Block]:
+    """Example rows, under a line that says which of the `total` they are."""
+    if not rows:
+        yield Text(locale("errors.no_rows"))
+        return
+    key = "errors.rows_confident" if by_confidence else "errors.rows_shown"
+    yield Text(locale(key, shown=len(rows), rows=total))
+    body = [
+        [Cell("" if value is None else str(value), tone="prose") for value in row.values()] for row in rows
+    ]
+    yield Table(list(rows[0]), body, left=len(rows[0]))
