@@ -220,10 +220,6 @@ class Inputs:
         if parts := reader.counted(**extra):
             if len({type(part) for part in parts}) > 1:
                 raise InputError("These saved results are of different kinds, so they do not add up.")
-            if len(parts) > 1 and not hasattr(parts[0], "__add__"):
-                raise InputError(
-                    "Saved estimates do not add up. Save each part's report, and estimate from those."
-                )
             return self.merged(sum(parts))
         return self.merged(ff.evaluate(self.truth, self.column, **extra, **reader.shared()))
 

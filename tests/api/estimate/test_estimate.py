@@ -346,3 +346,29 @@ def test_a_saved_estimate_opens_whole_and_can_be_checked(tmp_path, kind):
     result.save(path := tmp_path / "estimate.json")
     assert ff.load(path).to_dict() == result.to_dict()
     assert ff.check(path, "accuracy >= 0.6").to_dict() == ff.check(result, "accuracy >= 0.6").to_dict()
+
+
+@pytest.mark.parametrize("keys", [{}, {"judge": "judge"}, {"judge": "judge", "by": "site", "weight": "w"}])
+def test_estimates_of_shards_add_up_to_that_of_the_whole(keys, tmp_path):
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame(random.choice(list("abc"), (600, 4)), columns=["truth", "pred", "judge", "site"])
+    frame = frame.assign(truth=frame.truth.where(random.random(600) < 0.4), w=random.integers(1, 4, 600))
+    frame.loc[:20, "judge"] = "unsure"
+    lacks_c = (frame[["truth", "pred", "judge"]] != "c").all(axis=1)
+    whole, *parts = (
+        ff.estimate("truth", "pred", data=x, **keys) for x in (frame, frame[lacks_c], frame[~lacks_c])
+    )
+    parts[1].save(tmp_path / "part.json")
+    added = sum([parts[0], ff.load(tmp_path / "part.json")])
+    assert (added.rows, added.labelled, added.meta.labels) == (600, whole.labelled, whole.meta.labels)
+    for name in ("accuracy", "macro_f1"):
+        assert added.metric(name) == pytest.approx(whole.metric(name))
+        assert added.interval(name) == pytest.approx(whole.interval(name), abs=0.01)
+
+
+def test_estimates_whose_sum_would_mislead_are_refused():
+    sample = ff.estimate([0, 1, 1, 0], [0, 1, 0, 1], population={0: 100, 1: 10})
+    with pytest.raises(ff.InputError, match="add their matrices"):
+        sample + sample
+    with pytest.raises(ff.InputError, match='missing="drop"'):
+        ff.estimate([0, 1, 1, None], [0, 1, None, 1]) + ff.estimate([0, 1, None], [0, 1, None])

@@ -13,10 +13,11 @@ from ...analysis.estimate.summary import NEXT_LABELS, CellCount, EstimateSummary
 from ...analysis.gate.evidence import Evidence
 from ...analysis.intervals.estimator import Estimate
 from ...core.counts import Counts
-from ...core.errors import whole_number
-from ...core.keys import by_value
+from ...core.errors import InputError, whole_number
+from ...core.keys import PRED, by_value
 from ...core.labels import Label
 from ...core.meta import Meta
+from ...core.table import CountTable
 from ...metrics.catalogue import Query, find
 from ...render.document import Document
 from ...render.locale import Locale
@@ -51,7 +52,10 @@ class SampledCell(TypedDict):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimation(Result):
-    """A model's figures for all the rows, of which only some have a true label. `estimate` makes one."""
+    """A model's figures for all the rows, of which only some have a true label. `estimate` makes one.
+
+    Estimates of shards add up to the estimate of all their rows together.
+    """
 
     estimator: PartialEstimator
     asked: tuple[Query, ...] = ()
@@ -225,6 +229,28 @@ class Estimation(Result):
 
     def page(self, locale: Locale) -> Document:
         return estimate_document(self._summary, locale, full=True)
+
+    def __add__(self, other: object) -> Self:
+        if not isinstance(other, Estimation):
+            return NotImplemented
+        if any(part.estimator.population is not None for part in (self, other)):
+            raise InputError(
+                "Estimates with population= do not add up, since they may be of one population or of two. "
+                "For samples of one population, add their matrices and pass the sum to estimate()."
+            )
+        table = _added(self.estimator.table, other.estimator.table)
+        return replace(self, estimator=replace(self.estimator, table=table))
+
+
+def _added(first: CountTable, second: CountTable) -> CountTable:
+    """Refused where one part counts rows with no prediction and the other left them out, as their whole would not."""
+    table = first + second
+    if "no_prediction" in table.left_out and (table.codes(PRED) == len(table.meta.labels)).any():
+        raise InputError(
+            "One of these estimates counts rows with no prediction as wrong, and another left such rows out, so they "
+            'do not add up. Estimate from all the rows together, or pass missing="drop" for each part.'
+        )
+    return table
 
 
 def _cells(counts: Counts) -> list[dict[str, Any]]:
