@@ -76,3 +76,25 @@ def test_a_sum_of_reports_says_once_that_it_has_no_slices():
     searched, plain = ff.evaluate(TRUTH, PRED, features=FEATURES), ff.evaluate(TRUTH, PRED)
     assert (plain + searched + searched).to_markdown().count("slices are left out") == 1
     assert "slices are left out" not in (plain + plain).to_markdown()
+
+
+def test_rows_that_the_labelled_ones_stand_for_are_not_said_to_be_left_out():
+    truth = np.array([1] * 45 + [0] * 15 + [1] * 2 + [0] * 63 + [np.nan] * 875)
+    score = np.array([0.9] * 60 + [0.2] * 65 + [0.9] * 30 + [0.2] * 845)
+    pred, turn = (score > 0.5).astype(int), np.arange(1000) % 2
+    for result in (
+        ff.curves(truth, score),
+        ff.curves(truth, score).at(0.5),
+        ff.multilabel(truth[:, None], pred[:, None]),
+        ff.slices(truth, pred, {"turn": turn}),
+        ff.timeline(truth, pred, time=np.datetime64("2024-01-01") + turn, every="day"),
+        ff.compare(truth, score, score**2, metric="roc_auc"),
+    ):
+        text = result.to_text(width=10_000)
+        assert "Another 875 rows have no true label" in text and "Left out" not in text
+    assert "Left out: 875 rows" in ff.confusion_matrix(truth, pred).to_text(width=10_000)
+
+
+def test_the_warning_about_unlabelled_rows_holds_whether_or_not_they_are_weighted_for():
+    with pytest.warns(UserWarning, match="1 of the rows have no true label, so the figures rest on those"):
+        ff.curves([0, 1, None], [0.2, 0.9, 0.5])

@@ -48,3 +48,33 @@ def test_entities_are_explained_with_no_true_negatives():
 )
 def test_thresholds_are_short(value, text):
     assert short_number(value) == text
+
+
+def matched(kind, items, **options):
+    """A report of this many like sentences or images."""
+    box = {"boxes": [[0, 0, 9, 9], [20, 20, 40, 40]], "labels": ["a", "b"]}
+    truth, pred = {
+        "entities": (["B-X", "O", "B-Y"], ["B-X", "O", "O"]),
+        "boxes": (box, box | {"labels": ["a", "a"]}),
+        "masks": (np.array([[0, 1], [2, 2]]), np.array([[0, 1], [1, 2]])),
+    }[kind]
+    return getattr(ff, kind)([truth] * items, [pred] * items, **options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "title", "item", "chinese"),
+    [
+        ("entities", "Entity recognition report", "sentences", "實體辨識報告"),
+        ("boxes", "Object detection report", "images", "物件偵測報告"),
+        ("masks", "Segmentation report", "images", "影像分割報告"),
+    ],
+)
+def test_matched_reports_speak_of_clusters_only_where_the_user_named_them(
+    kind, title, item, chinese, tmp_path
+):
+    for report in (matched(kind, 1), matched(kind, 3)):
+        assert flat(report).startswith(title) and f"<title>{title}" in report.to_html()
+        assert f"Too few {item}" in flat(report) and "cluster" not in flat(report)
+        assert flat(report, "zh-TW").startswith(chinese) and "群集" not in flat(report, "zh-TW")
+    matched(kind, 3, cluster=[1, 1, 2]).save(tmp_path / "report.json")
+    assert "Intervals allow for 2 clusters" in flat(ff.load(tmp_path / "report.json"))

@@ -10,7 +10,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from ..core.errors import InputError, listing, suggestion
-from ..core.meta import Meta
+from ..core.meta import Meta, Note
 
 if TYPE_CHECKING:
     from ..render.document import Document
@@ -52,7 +52,18 @@ class Result:
         locale = Locale(lang or self.lang, self.meta.names, self.meta.unit, asked.places if asked else None)
         if self.meta.decision and self.meta.positive is not None:
             locale = locale.against_rest(self.meta.positive)
+        if self.meta.unit != "row":
+            locale = locale.reworded(f"of_{self.meta.unit}")
+        if self.meta.clustered_by:
+            locale = locale.reworded(f"by_{self.meta.clustered_by}")
+        if self._sampling:
+            locale = locale.reworded("uneven_labels")
         return locale.reworded(asked.style) if asked else locale
+
+    @property
+    def _sampling(self) -> list[Note]:
+        """The note on uneven labelling, where the figures were weighted for it."""
+        return self.meta.sampling
 
     def presented(self, **options: Unpack[Presenting]) -> Self:
         """The same result, to be printed and saved in another way.

@@ -13,7 +13,7 @@ from ..analysis.timeline.scored import require_followed
 from ..core import periods as calendar
 from ..core.counts import Counts, require_rows
 from ..core.errors import InputError
-from ..core.meta import Meta
+from ..core.meta import Meta, Note
 from ..metrics.catalogue import find
 from ..read.times.reading import Times
 from ..render.document import Document, charts_widget
@@ -73,6 +73,10 @@ class Timeline(Result):
     @property
     def meta(self) -> Meta:
         return self.counts.meta
+
+    @property
+    def _sampling(self) -> list[Note]:
+        return self._trend.weighted.table.meta.sampling
 
     @property
     def metric(self) -> str:

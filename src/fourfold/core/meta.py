@@ -10,6 +10,11 @@ from .errors import InputError, listing, quote
 from .labels import Label
 from .spelling import named_by, word
 
+NAMED_CLUSTERS = "named_clusters"
+"""The key of `Meta.totals` that counts the batches of sentences or images that were given a `cluster=`."""
+
+_ITEMS = {"entity": "sentence", "box": "image", "pixel": "image"}
+
 
 class Note(NamedTuple):
     """Something to tell the reader, in no language yet: a locale key and the facts that fill it in."""
@@ -76,6 +81,11 @@ class Meta(NamedTuple):
                 Note("prevalence", {"labels": [*self.prevalence], "shares": [*self.prevalence.values()]})
             )
         return tuple(found)
+
+    @property
+    def clustered_by(self) -> str | None:
+        """For entities, boxes and pixels, "sentence" or "image"; unless the user named the clusters."""
+        return None if NAMED_CLUSTERS in self.totals else _ITEMS.get(self.unit)
 
     @property
     def sampling(self) -> list[Note]:

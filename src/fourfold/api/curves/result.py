@@ -28,7 +28,7 @@ from ...core.errors import InputError, quote, warn
 from ...core.keys import by_value
 from ...core.labels import Label
 from ...core.mass import Array
-from ...core.meta import Meta
+from ...core.meta import Meta, Note
 from ...core.ranking import Ranking
 from ...core.scores import Scores
 from ...metrics.catalogue import Query, find
@@ -84,6 +84,10 @@ class Curves(Result):
     def _weighted(self) -> Counts:
         """The counts that every figure is worked out from."""
         return weighted_scores(self.counts) if self.for_all_rows else self.counts
+
+    @property
+    def _sampling(self) -> list[Note]:
+        return self._weighted.meta.sampling
 
     @cached_property
     def _scores(self) -> Scores:

@@ -9,6 +9,7 @@ from typing import Any
 from ...core.counts import Counts
 from ...core.errors import InputError
 from ...core.keys import CLUSTER, Key
+from ...core.meta import NAMED_CLUSTERS
 from ...matching.class_names import class_names
 from ...matching.image_columns import image_columns, table_columns
 from ...matching.rows import WEIGHT, MatchedRows
@@ -99,7 +100,8 @@ def matched_report(
 ) -> Report:
     """The report of matched rows. That of an empty batch can be added to others, but has no figures."""
     table = rows.table(keys, options, text, bins)
-    counts = Counts.of(table.with_meta(paths=table.meta.paths | options.paths | paths))
+    totals = {**table.meta.totals, **({NAMED_CLUSTERS: 1} if CLUSTER in keys else {})}
+    counts = Counts.of(table.with_meta(paths=table.meta.paths | options.paths | paths, totals=totals))
     report = Report(
         ConfusionMatrix(counts, lang=language(lang)), settings, attached=attached, lang=language(lang)
     )

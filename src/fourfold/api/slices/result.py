@@ -141,10 +141,10 @@ class Slices(Result, Sequence[Slice]):
     @property
     def verdict(self) -> str:
         """What the search found, in a sentence or two."""
-        return sections.verdict(self.summary, self.locale(), self._caveats)
+        return sections.verdict(self.summary, self.locale(), self._sampling)
 
     @property
-    def _caveats(self) -> list[Note]:
+    def _sampling(self) -> list[Note]:
         return Meta(unrepresented=self.summary.unrepresented).sampling
 
     def __len__(self) -> int:
@@ -172,11 +172,11 @@ class Slices(Result, Sequence[Slice]):
         return (
             header("slices")
             | {"left_out": dict(self.whole.counts.left_out)}
-            | sections.record(self.summary, self.locale(lang), self._caveats)
+            | sections.record(self.summary, self.locale(lang), self._sampling)
         )
 
     def document(self, locale: Locale) -> Document:
-        return sections.slices_document(self.summary, self.whole.counts, locale, self._caveats, page=False)
+        return sections.slices_document(self.summary, self.whole.counts, locale, self._sampling, page=False)
 
     def to_csv(self, lang: str | None = None) -> str:
         """A line for each slice, as CSV that Excel opens rightly."""
@@ -187,4 +187,4 @@ class Slices(Result, Sequence[Slice]):
         )
 
     def page(self, locale: Locale) -> Document:
-        return sections.slices_document(self.summary, self.whole.counts, locale, self._caveats, page=True)
+        return sections.slices_document(self.summary, self.whole.counts, locale, self._sampling, page=True)

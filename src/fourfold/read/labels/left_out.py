@@ -80,4 +80,6 @@ def announce(table: CountTable, options: Options) -> None:
             'with missing="wrong", or leave them out with missing="drop".'
         )
     if "no_truth" in left_out and options.expects_truth:
-        warn(f"{left_out['no_truth']:,} of the rows have no true label and were left out.")
+        warn(
+            f"{left_out['no_truth']:,} of the rows have no true label, so the figures rest on those that have one."
+        )
