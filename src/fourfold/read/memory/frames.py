@@ -9,13 +9,12 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any
 
-import numpy as np
-
 from ...core.errors import InputError, listing, quote
 from ..roles.usual_names import LIKELY, rank
-from ..table import INDEX, SAMPLE, Arrays, Table, is_saved_index, with_list_cells
+from ..table import INDEX, SAMPLE, Arrays, Table, as_objects, is_saved_index, with_list_cells
+from ..totals.suspects import is_caption
 from ..totals.table import TableWithTotals
-from .columns import Column, as_column, library, to_ndarray
+from .columns import Column, Opaque, as_column, library, to_ndarray
 
 _RECORDS = 1 << 14
 
@@ -65,10 +64,18 @@ class LooseColumns(Arrays, TableWithTotals):
 
     @cached_property
     def ends_in_data(self) -> bool:
-        """Whether the labels are numbers and the last ones recur, which spares most arrays the search for totals."""
-        sides = [self.held[role][-SAMPLE:] for role in ("truth", "pred") if role in self.held]
-        numbers = [x.tolist() for x in sides if isinstance(x, np.ndarray) and x.dtype.kind in "biuf"]
-        return len(numbers) == len(sides) and all(not x or x.count(x[-1]) > 1 for x in numbers)
+        """Whether the last labels are like those above, which spares most columns the search for totals."""
+        sides = (self.held[role] for role in ("truth", "pred") if role in self.held)
+        return all(isinstance(x, Opaque) or _ends_in_a_class(as_objects(x[-SAMPLE:])) for x in sides)
+
+
+def _ends_in_a_class(cells: Sequence[Any]) -> bool:
+    """Whether the last cell recurs and is no caption. A list, as in multilabel rows, cannot be totals either."""
+    if not cells or not _is_single(last := cells[-1]):
+        return True
+    if not isinstance(last, int | float | str) or is_caption(str(last)):
+        return False
+    return any(type(cell) is type(last) and cell == last for cell in cells[:-1])
 
 
 def as_frame(data: Any) -> Frame | None:
