@@ -16,6 +16,8 @@ cm = ff.confusion_matrix
     [
         ("Yes", "yes"),
         ("Yes", "ＹＥＳ"),
+        ("don’t know", "‘don't know’"),
+        ("−1", "-1"),
         ("Yes", '"Yes."'),
         ("Yes", "'yes'!"),
         ("良性", "「良性」。"),
@@ -134,6 +136,7 @@ def test_short_forms_of_true_and_yes_are_spellings(tmp_path, codings, step):
         assert (matrix.accuracy, len(matrix.labels)) == (0.75, 2)
     assert sum(cm([true], [said]) for true, said in zip(truth, pred, strict=True)) == cm(truth, pred)
     assert cm(truth, pred, match="exact").accuracy == 0
+    assert cm(truth, pred, match="contains").accuracy == 0.75
 
 
 def test_a_letter_is_no_short_form_among_other_classes():
@@ -161,7 +164,28 @@ def test_sides_with_no_class_in_common_are_refused_and_the_advice_works(tmp_path
         assert cm(**given_as, labels=[*true, *said]).accuracy == 0
 
 
+def test_label_sets_with_no_label_in_common_are_refused():
+    truth, pred = [["cat"], ["dog", "cat"]] * 10, [["L0"], ["L1", "L0"]] * 10
+    with pytest.raises(ff.InputError, match="no class in common"):
+        ff.multilabel(truth, pred)
+    assert ff.multilabel(truth, pred, aliases={"L0": "cat", "L1": "dog"}).exact_match == 1
+
+
 def test_a_batch_can_be_all_wrong():
     assert cm(["cat", "dog"], ["fox", "owl"]).accuracy == 0
     assert cm([0, 1] * 30, [5, 6, 7] * 20).accuracy == 0
     assert cm(["cat"] * 30, ["dog", "fox"] * 15).accuracy == 0
+
+
+def test_short_forms_hold_for_confidence_and_ordered_categories():
+    truth, pred = two_codings(["Y", "N"], ["yes", "no"])
+    assert ff.evaluate(truth, pred, confidence=[0.9, 0.9, 0.6, 0.8] * 5, positive="Y").metric("roc_auc") == 1
+    ordered = cm(pd.Categorical(truth, ["Y", "N"], True), pd.Categorical(pred, ["yes", "no"], True))
+    assert (ordered.labels, ordered.accuracy) == (["Y", "N"], 0.75)
+
+
+def test_a_truth_in_two_forms_is_asked_about():
+    truth, pred = ["Y", "yes", "no", "N"], ["yes", "yes", "no", "no"]
+    with pytest.raises(ff.InputError, match="in short and in full"):
+        cm(truth, pred)
+    assert cm(truth, pred, aliases={"Y": "yes", "N": "no"}).accuracy == 1

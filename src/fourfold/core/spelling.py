@@ -15,19 +15,21 @@ from .labels import Label, from_text, has_text
 MATCHES = ("auto", "exact", "loose", "contains")
 
 _OTHER_WIDTH = re.compile("[\uff01-\uffee]+")
-_QUOTES = {'""', "''", "``", "“”", "‘’", "„“", "«»", "「」", "『』"}
+_QUOTES = {'""', "''", "``", "“”", "„“", "«»", "「」", "『』"}
 _UNSEEN = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+_TYPOGRAPHIC = str.maketrans("‘’−", "''-")
 _BOLD = re.compile(r"\*\*(\w[^*]*)\*\*")
 _SEPARATOR = re.compile(r"(?<=[^\W_])(?:[\s_]+|\s*[-‐‑]\s*)(?=[^\W_])")
 _SHORT_FORMS = ({"t": "true", "f": "false"}, {"y": "yes", "n": "no"}, {"1": "true", "0": "false"})
 _IN_FULL = dict(ChainMap(*_SHORT_FORMS))
+_MOST_SPELLINGS = 50  # of two classes
 
 
 def unadorned(text: str) -> str:
     """The text at its usual width, without quotes, bold, invisible characters or a closing mark, and spaced."""
     if not text.isascii():
         text = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-        text = _UNSEEN.sub("", text) or text
+        text = _UNSEEN.sub("", text).translate(_TYPOGRAPHIC) or text
     core = text
     while core:
         text, core = core, core.rstrip(".?!。").strip()
@@ -55,6 +57,11 @@ def word_in_full(label: Label) -> str:
     return _IN_FULL.get(own := word(label), own)
 
 
+def is_other_form(label: Label | None, other: Label) -> bool:
+    """Whether the two are different forms of true, false, yes or no, such as 'T' and 'TRUE'."""
+    return label is not None and word(label) != word(other) and word_in_full(label) == word_in_full(other)
+
+
 def word_among(classes: Iterable[Label]) -> Callable[[Label], str]:
     """`word_in_full` where the true `classes` are just true and false, or yes and no, in one form; else `word`.
 
@@ -64,6 +71,14 @@ def word_among(classes: Iterable[Label]) -> Callable[[Label], str]:
     true = set(map(word, classes))
     binary = any(true <= forms.keys() or true <= set(forms.values()) for forms in _SHORT_FORMS)
     return word_in_full if true and binary else word
+
+
+def has_mixed_forms(classes: Collection[Label]) -> bool:
+    """Whether the classes are just true and false, or yes and no, and one is there in two forms."""
+    if len(classes) > _MOST_SPELLINGS:
+        return False
+    full = set(map(word_in_full, classes))
+    return len(full) < len(set(map(word, classes))) and full in ({"true", "false"}, {"yes", "no"})
 
 
 def is_letter(label: Label) -> bool:

@@ -37,8 +37,11 @@ def test_the_index_is_no_part_of_a_lone_column(tmp_path):
         PETS.replace("dog", "").to_string(),
         BITS.rename_axis("row").to_string(),
         BITS.assign(p=range(12), time="2024-01-01 10:00").to_string(index=False),
+        str(PETS[:4].replace("dog", "dog" * 20)),
+        "\ttruth\tpred\n0\ta\ta\n1\tb\ta\n...\t...\t...\n79\tb\tb\n",
+        "| truth | pred |\n|---|---|\n| a | a |\n| ... | ... |\n| b | a |\n",
     ],
-    ids=range(9),
+    ids=range(12),
 )
 def test_a_print_that_has_lost_something_is_refused(tmp_path, text):
     with pytest.raises(InputError, match=r"line \d+.*to_csv"):

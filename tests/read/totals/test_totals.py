@@ -279,3 +279,9 @@ def test_a_caption_of_totals_with_no_figure_is_asked_about(tmp_path):
     for data in every_form(tmp_path, WORDS_ONLY + "Total,\n"):
         with pytest.raises(InputError, match="unclear whether"):
             count(data)
+
+
+def test_raters_and_models_taken_from_a_sheet():
+    sheet = pd.read_csv(io.StringIO(BITS + "Total,40"))
+    assert ff.agreement(sheet.truth, sheet.pred).metric("cohen_kappa") == pytest.approx(0.5)
+    assert ff.compare(sheet.truth, sheet.pred, sheet.pred.to_numpy()).values == {"A": 0.75, "B": 0.75}

@@ -23,6 +23,7 @@ from ...read.key_reader import KeyReader
 from ...read.labels.classes import declare, display_names
 from ...read.labels.cleaning import class_values
 from ...read.labels.left_out import NO_PREDICTION, NO_TRUTH, announce
+from ...read.labels.refusals import refuse_no_class_in_common
 from ...read.memory.columns import Coded, encode, objects
 from ...read.options import Options, as_list
 from ...read.roles.class_columns import stems
@@ -183,6 +184,8 @@ def _from_marks(
             f"Numbers never equal text: truth has {listing(truth.labels)} and pred has {listing(pred.labels)}. "
             "Use the same labels in both; name an array's columns with labels=."
         )
+    sides = {"truth": list(truth.labels), "pred": list(pred.labels)}
+    refuse_no_class_in_common(sides, len(mass.rows), options, options.declared)
     unanswered = np.union1d(pred.absent, pred.blank[0])
     if (options.missing == "error" and len(unanswered)) or (options.missing == "wrong" and len(pred.absent)):
         raise InputError(

@@ -24,6 +24,7 @@ from .tables import FileTable
 _HEADER_ROWS = 3
 """The most rows of words that are expected under the names. Orange's files have two."""
 
+_DOTS = {"..", "...", "…", "⋮"}
 _NOUNS = (
     "text|object|character|category|factor|discrete|continuous|double|number|文字|數值"  # can be classes too
 )
@@ -124,6 +125,7 @@ class Grid(FileTable):
 
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         self._refuse_second_header(names)
+        self._refuse_shortened()
         yield from super().slices(names)
         if self.short and (unproved := self.short.keys() - set(self._lines(self.totals))):
             raise self._ragged(self.short[min(unproved)])
@@ -147,6 +149,16 @@ class Grid(FileTable):
                 "unlike the rows below. If it is part of the header, delete it; if it is data, move it down "
                 "among the other rows."
             )
+
+    def _refuse_shortened(self) -> None:
+        """Refuse the one row of dots that stands for the rows that a notebook does not show."""
+        for line, cells in self.head:
+            dots = [at for at, cell in enumerate(cells[: self.layout.width]) if cell in _DOTS]
+            if 1 < len(dots) == sum(map(bool, cells)) and self.count_of(cells[dots[-1]], dots[-1]) == 1:
+                raise InputError(
+                    f"{self.name}, {self.unit} {line:,}, holds only dots, so rows seem to have been left out for "
+                    "display. Save the whole table, as with .to_csv()."
+                )
 
     def peek(self, name: Any) -> Sequence[Any]:
         return [cells[self.layout.places[name][0]] for cells in self.sample]

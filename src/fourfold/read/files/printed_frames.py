@@ -10,7 +10,7 @@ from .layout import Row, is_blank, named_row, usual_width
 
 _FIX = "Save the frame itself, as with .to_csv(), or pass it as data=."
 _INDEXED = re.compile(r"(\d+)  +\S")
-_SHORTENED = re.compile(r"\.{2,3}( +\.\.\.)+|\[\d+ rows x \d+ columns\]|.* \\")
+_SHORTENED = re.compile(r"\.{2,3}( +\.\.\.)+|\[\d+ rows x \d+ columns\]|.* \\|.*\S{40}\.\.\.( .*)?")
 _DECORATED = re.compile(r"(Name: .*, )?(Length: \d+, )?dtype: \w+.*|shape: \([\d_, ]+\)|# A tibble: .*")
 
 

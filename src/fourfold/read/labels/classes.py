@@ -15,13 +15,13 @@ from ...core.keys import LEFT_OUT, REASONS, TRUTH, Key, KeyColumn
 from ...core.labels import Label
 from ...core.mass import Mass
 from ...core.meta import Meta, Note
-from ...core.printed import is_printed_list, is_printed_record
-from ...core.spelling import word, word_among
+from ...core.spelling import word_among
 from ...core.table import CountTable
 from ..memory.columns import Coded
 from ..options import Options, as_list
 from .cleaning import class_values, named_classes
 from .left_out import announce, ignored_labels, mark_partnerless, reasons, stands_for
+from .refusals import refuse_header_rows, refuse_no_class_in_common, refuse_other_than_classes
 
 _MOST_UNMATCHED, _LONGEST_UNMATCHED = 5, 80
 
@@ -54,14 +54,15 @@ def classify(
     counted = table.counted()
     found = {str(key): _present(counted.columns[key]) for key in labels}
     rows = int(counted.mass.rows.sum())
-    _refuse_other_than_classes(found, rows, options, text)
+    refuse_header_rows(counted, found, options)
+    refuse_other_than_classes(found, rows, options, text)
     if options.labels is not None:
         present = {label for side in found.values() for label in side}
         table = table.with_meta(listed=tuple(declare(options.labels, present, options.names)), ordered=True)
     elif orders := [own for raw, own in zip(labels.values(), values, strict=True) if raw.ordered]:
         listed, certain = _category_order(orders, options)
         table = table.with_meta(listed=listed, ordered=certain and bool(listed))
-    _refuse_no_class_in_common(found, rows, options, table.meta.listed if options.labels is not None else ())
+    refuse_no_class_in_common(found, rows, options, table.meta.listed if options.labels is not None else ())
     return with_named(table.with_classes(), options, len(set().union(*found.values())) < 2)
 
 
@@ -78,9 +79,10 @@ def _category_order(orders: Sequence[Sequence[Any]], options: Options) -> tuple[
     first, *rest = (
         [str(x) if isinstance(x, float) else x for x in order if x not in gone] for order in orders
     )
-    spelt = {} if options.match == "exact" else {word(label): label for label in first}
+    shared = word_among(first)
+    spelt = {} if options.match == "exact" else {shared(label): label for label in first}
     known = set(first)
-    respelt = ([x if x in known else spelt.get(word(x), x) for x in order] for order in rest)
+    respelt = ([x if x in known else spelt.get(shared(x), x) for x in order] for order in rest)
     return rules.merge_orders(list(dict.fromkeys(order)) for order in (first, *respelt))
 
 
@@ -105,107 +107,6 @@ def _with_named_classes(table: CountTable, options: Options) -> CountTable:
         "unmatched_answers", {"rows": unmatched.total(), "answers": [list(pair) for pair in commonest]}
     )
     return replace(table, columns=columns).with_meta(notes=(*table.meta.notes, *[note] * bool(unmatched)))
-
-
-def _refuse_other_than_classes(
-    found: Mapping[str, list[Any]], rows: int, options: Options, text: bool
-) -> None:
-    (first, truth), *answers = found.items()
-    for role, labels in found.items():
-        _refuse_scores(role, labels, truth)
-    if not text:
-        for role, labels in answers or found.items():
-            rules.refuse_mixed({first: truth, role: labels})
-    if options.labels is None:
-        _refuse_ids(found, rows)
-        for role, labels in answers:
-            _refuse_lists(role, labels, truth)
-        words = sorted(rules.maybe_missing(truth))
-        if words and len(words) == sum(isinstance(label, str) for label in truth) < len(truth):
-            raise InputError(
-                f"{first} holds numbers and {listing(words)}, which may be a class or may mean no label. Leave those "
-                f"rows out with ignore={words if words[1:] else words[0]!r}, or list every class with labels=."
-            )
-
-
-def _refuse_scores(role: str, found: Sequence[Any], truth: Sequence[Any]) -> None:
-    """Refuse fractions as labels."""
-    fractions = [value for value in found if isinstance(value, float)]
-    if not fractions and rules.has_text(found):
-        # In a text file '1.10' can be a section number: fractions are scores when they are not true labels.
-        known = set(truth) if found is not truth else set()
-        foreign = [value for value in found if value not in known]
-        spelt = [value for value in foreign if rules.is_fraction(value)]
-        if found is not truth and 2 * len(spelt) > len(foreign) and not any(map(rules.is_fraction, truth)):
-            fractions = spelt
-        if len(spelt) > 100 and 2 * sum(len(x) > 6 for x in spelt) > len(found):
-            fractions = spelt
-    if fractions:
-        shown = ", ".join(str(value)[:8] for value in sorted(fractions, key=str)[:3])
-        fix = "Pass them as score=, or apply a threshold first."
-        if found is truth:
-            fix = "Check that truth and pred are not swapped; scores go in score=, and fractional classes as text."
-        raise InputError(f"{role} holds fractions ({shown}, ...), which look like scores. {fix}")
-
-
-def _refuse_lists(role: str, found: Sequence[Any], truth: Sequence[Any]) -> None:
-    """Refuse printed lists as answers, which would pass for a model that is always wrong."""
-    if not rules.has_text(found):
-        return
-    lists = [x for x in set(found).difference(truth) if is_printed_list(x) or is_printed_record(x)]
-    if 2 * len(lists) > len(found):
-        raise InputError(
-            f"{role} holds lists or records ({listing(sorted(lists), 3)}), but it takes one label a row. Pass "
-            "probabilities as score=; for several labels a row, use multilabel(); to pick the class out of each, "
-            'pass match="contains"; or list the classes with labels=.'
-        )
-
-
-def _refuse_no_class_in_common(
-    found: Mapping[str, list[Any]], rows: int, options: Options, listed: Sequence[Label]
-) -> None:
-    """Refuse two sides that name their classes differently, which would pass for a model that is always wrong."""
-    (first, truth), *answers = found.items()
-    for role, labels in answers:
-        if min(len(truth), len(labels)) < 2 or not set(truth).isdisjoint(labels):
-            continue
-        true, answered, declared = (set(map(word, side)) for side in (truth, labels, listed))
-        shared = word_among([*truth, *listed])
-        shortened = set(map(shared, truth)) <= set(map(shared, labels))
-        if true & answered or shortened or (true & declared and answered & declared):
-            continue
-        sides = f"{first} has {listing(rules.sort(truth))}; {role} has {listing(rules.sort(labels))}"
-        fix = 'Say which is which with aliases=, or for answers in sentences pass match="contains".'
-        if rules.unlike_kinds(labels, truth) and not listed:
-            raise InputError(f"Numbers never equal text: {sides}. {fix}")
-        if options.match != "exact" and _are_two_codings(truth, labels, rows):
-            raise InputError(
-                f"{first} and {role} have no class in common: {sides}. {fix} If every answer really is wrong, "
-                "list the classes of both with labels=."
-            )
-
-
-def _are_two_codings(truth: Sequence[Any], answers: Sequence[Any], rows: int) -> bool:
-    """Whether sides with no class in common are more than a batch that a poor model got all wrong.
-
-    That happens where labels hardly repeat, and to the numbered classes of a training loop.
-    """
-    repeated = rows >= 2 * (len(truth) + len(answers))
-    return repeated and (len(truth) == len(answers) or rules.has_text([*truth, *answers]))
-
-
-def _refuse_ids(found: Mapping[str, list[Any]], rows: int) -> None:
-    """A column with a new value on nearly every row, few of which the other side knows, holds no classes."""
-    for role, labels in found.items():
-        if rows < 50 or len(labels) <= 0.95 * rows:
-            continue
-        others = {label for other, side in found.items() if other != role for label in side}
-        if 4 * len(others.intersection(labels)) < len(labels):
-            raise InputError(
-                f"{role} has {len(labels):,} different values in {rows:,} rows ({listing(labels[:3])}, ...), so it "
-                "looks like an id or free text. Choose the column of classes, or list them with labels=. For "
-                'answers in sentences, pass match="contains".'
-            )
 
 
 def spelt(value: Any, known: set[Label], numeric: Collection[Label]) -> Label:

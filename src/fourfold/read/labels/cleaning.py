@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core import labels as rules
 from ...core.labels import Label
-from ...core.spelling import is_letter, unadorned, word
+from ...core.spelling import is_letter, unadorned, word, word_among
 from ..memory.columns import Coded
 from ..options import Options, as_pairs
 
@@ -69,7 +69,8 @@ def named_classes(
     """
     spellings = [(str(label), label) for label in classes] + [(names[x], x) for x in classes if x in names]
     meant = {_spelt_alike(spelling): label for spelling, label in reversed(spellings)}
-    alone = {word(spelling): label for spelling, label in spellings}
+    shared = word_among(classes)
+    alone = {shared(spelling): label for spelling, label in spellings}
     longest_first = sorted(meant, key=len, reverse=True)
     pattern = re.compile("|".join(map(_as_words, longest_first)) or "(?!)")
     known = set(classes)
@@ -78,7 +79,7 @@ def named_classes(
         if answer is None or answer in known:
             return answer
         found = {meant.get(_spelt_alike(name)) for name in pattern.findall(unadorned(str(answer)))} - {None}
-        return found.pop() if len(found) == 1 else None if found else alone.get(word(answer))
+        return found.pop() if len(found) == 1 else None if found else alone.get(shared(answer))
 
     return [named(answer) for answer in answers]
 

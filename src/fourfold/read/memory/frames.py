@@ -65,7 +65,7 @@ class LooseColumns(Arrays, TableWithTotals):
     @cached_property
     def ends_in_data(self) -> bool:
         """Whether the last labels are like those above, which spares most columns the search for totals."""
-        sides = (self.held[role] for role in ("truth", "pred") if role in self.held)
+        sides = (x for role, x in self.held.items() if role.startswith(("truth", "pred", "rater")))
         return all(isinstance(x, Opaque) or _ends_in_a_class(as_objects(x[-SAMPLE:])) for x in sides)
 
 

@@ -20,6 +20,7 @@ from ...core.ranking import Ranking
 from ...core.scores import Scores
 from ...core.spelling import word_in_full
 from ..numbers import as_mass
+from ..roles.usual_names import names_predictions
 from ..scores.columns import DEFAULT_THRESHOLD
 from .columns import Coded, as_column, encode
 from .integer_pairs import count_pairs, occupied
@@ -150,9 +151,13 @@ def _count_encoded(truth: Any, pred: Any) -> Counts | None:
 
 
 def _are_plain(values: Collection[Any]) -> bool:
-    """Whether all are integers, or all are clean text that starts with a letter, with no two spelt alike."""
+    """Whether all are integers, or all are clean text that starts with a letter, with no two alike and no header."""
     if (kinds := set(map(type, values))) != {str}:
         return kinds == {int}
     labels = set(values)
     clean = all(label[:1].isalpha() and rules.clean(label) == label for label in labels)
-    return clean and len(set(map(word_in_full, labels))) == len(labels)
+    return (
+        clean
+        and not any(map(names_predictions, labels))
+        and len(set(map(word_in_full, labels))) == len(labels)
+    )

@@ -12,6 +12,8 @@ from ...core.labels import from_text
 SURE, LIKELY, VAGUE = 3, 2, 1
 """How well a name says its role: 'y_true', then 'label' or 'true_species', then 'class' or 'output'."""
 
+_LONGEST_NAME = 40
+
 OTHER = {"truth": "pred", "pred": "truth"}
 
 
@@ -116,6 +118,11 @@ def without_form(name: Hashable) -> tuple[str, ...]:
 def is_role(name: Hashable) -> bool:
     """Whether the name suggests the truth or the predictions."""
     return bool(rank(name, "truth") or rank(name, "pred"))
+
+
+def names_predictions(label: Hashable) -> bool:
+    """Whether a label reads as the name of a column of predictions, such as 'y_pred'."""
+    return isinstance(label, str) and len(label) < _LONGEST_NAME and rank(label, "pred") >= LIKELY
 
 
 def is_id(name: Hashable) -> bool:

@@ -13,6 +13,7 @@ from ...core.keys import PRED, Key
 from ...core.mass import Array
 from ...core.printed import is_printed_list, printed_items
 from ...core.ranking import in_precision
+from ...core.spelling import is_other_form
 from ..labels.cleaning import class_values
 from ..labels.left_out import stands_for
 from ..memory.columns import Column, encode
@@ -92,10 +93,13 @@ class ScoreColumns:
                 for x, n in zip(values, used, strict=True)
             ]
         else:
-            wanted = 1 if self.options.positive is None else self.options.positive
-            same = stands_for(wanted, {x for x in values if x is not None}, self.options, "positive=")
+            same = self._positive_among(values)
             own = [0 if x in same else -1 for x in values]
         return np.array(own, np.int8 if len(self.roles) < 128 and not self.binding else np.int32).take(codes)
+
+    def _positive_among(self, values: Sequence[Any] | Array) -> set[rules.Label]:
+        wanted = 1 if self.options.positive is None else self.options.positive
+        return stands_for(wanted, {x for x in values if x is not None}, self.options, "positive=")
 
     def unpack(
         self, columns: Sequence[Column], keys: Sequence[Key], batch: Batch
@@ -119,7 +123,12 @@ class ScoreColumns:
             )
         labels = class_values([answers, answers], self.text, self.options)[1]
         values = np.where(np.array([x is None for x in labels])[answers.codes], np.nan, values)
-        return np.where(self.positions(labels, answers.codes) == 0, values, 1 - values)
+        said = self.positions(labels, answers.codes) == 0
+        if self.options.match != "exact":  # an answer can be 'yes' where the truth has 'Y'
+            positive = self._positive_among(labels)
+            short = np.array([any(is_other_form(x, label) for label in positive) for x in labels])
+            said |= short[answers.codes]
+        return np.where(said, values, 1 - values)
 
     def decide(self, values: Sequence[Array]) -> Array:
         """Whether each row reaches the threshold; with none, the position of its highest score."""

@@ -1,0 +1,143 @@
+"""Columns that would give a plausible matrix, but hold no classes or name them differently on each side."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...core import labels as rules
+from ...core.errors import InputError, listing, quote
+from ...core.keys import PRED, TRUTH
+from ...core.labels import Label
+from ...core.printed import is_printed_list, is_printed_record
+from ...core.spelling import has_mixed_forms, word, word_among
+from ...core.table import CountTable
+from ..options import Options
+from ..roles.usual_names import names_predictions, rank
+
+
+def refuse_header_rows(table: CountTable, found: Mapping[str, list[Any]], options: Options) -> None:
+    """Refuse rows such as 'actual', 'predicted': a header that was read as data."""
+    if PRED not in table.columns or TRUTH not in table.columns or not rules.has_text(found["pred"]):
+        return
+    unknown = set(found["pred"]).difference(found["truth"], options.declared)
+    for name in filter(names_predictions, unknown):
+        said = table.columns[PRED].decode() == name
+        truth = table.columns[TRUTH].decode()
+        first, *others = set(truth[said])
+        if not others and rank(first, "truth") and said[truth == first].all():
+            raise InputError(
+                f"A row holds {listing([first, name])}, which look like the names of columns. Leave it out with "
+                f"ignore={quote(first)}. If it is data, list the classes with labels=."
+            )
+
+
+def refuse_other_than_classes(
+    found: Mapping[str, list[Any]], rows: int, options: Options, text: bool
+) -> None:
+    """Refuse scores, ids, lists and doubtful words. `found` has each role's labels, with the truth first."""
+    (first, truth), *answers = found.items()
+    for role, labels in found.items():
+        _refuse_scores(role, labels, truth)
+    if not text:
+        for role, labels in answers or found.items():
+            rules.refuse_mixed({first: truth, role: labels})
+    if options.labels is None:
+        _refuse_ids(found, rows)
+        for role, labels in answers:
+            _refuse_lists(role, labels, truth)
+        if options.match != "exact" and has_mixed_forms(truth):
+            raise InputError(
+                f"{first} has {listing(rules.sort(truth))}, which may be two classes in short and in full. Say "
+                "which are one with aliases=, or list every class with labels=."
+            )
+        words = sorted(rules.maybe_missing(truth))
+        if words and len(words) == sum(isinstance(label, str) for label in truth) < len(truth):
+            raise InputError(
+                f"{first} holds numbers and {listing(words)}, which may be a class or may mean no label. Leave those "
+                f"rows out with ignore={words if words[1:] else words[0]!r}, or list every class with labels=."
+            )
+
+
+def _refuse_scores(role: str, found: Sequence[Any], truth: Sequence[Any]) -> None:
+    """Refuse fractions as labels."""
+    fractions = [value for value in found if isinstance(value, float)]
+    if not fractions and rules.has_text(found):
+        # In a text file '1.10' can be a section number: fractions are scores when they are not true labels.
+        known = set(truth) if found is not truth else set()
+        foreign = [value for value in found if value not in known]
+        spelt = [value for value in foreign if rules.is_fraction(value)]
+        if found is not truth and 2 * len(spelt) > len(foreign) and not any(map(rules.is_fraction, truth)):
+            fractions = spelt
+        if len(spelt) > 100 and 2 * sum(len(x) > 6 for x in spelt) > len(found):
+            fractions = spelt
+    if fractions:
+        shown = ", ".join(str(value)[:8] for value in sorted(fractions, key=str)[:3])
+        fix = "Pass them as score=, or apply a threshold first."
+        if found is truth:
+            fix = "Check that truth and pred are not swapped; scores go in score=, and fractional classes as text."
+        raise InputError(f"{role} holds fractions ({shown}, ...), which look like scores. {fix}")
+
+
+def _refuse_lists(role: str, found: Sequence[Any], truth: Sequence[Any]) -> None:
+    """Refuse printed lists as answers, which would pass for a model that is always wrong."""
+    if not rules.has_text(found):
+        return
+    lists = [x for x in set(found).difference(truth) if is_printed_list(x) or is_printed_record(x)]
+    if 2 * len(lists) > len(found):
+        raise InputError(
+            f"{role} holds lists or records ({listing(sorted(lists), 3)}), but it takes one label a row. Pass "
+            "probabilities as score=; for several labels a row, use multilabel(); to pick the class out of each, "
+            'pass match="contains"; or list the classes with labels=.'
+        )
+
+
+def refuse_no_class_in_common(
+    found: Mapping[str, list[Any]], rows: int, options: Options, listed: Sequence[Label]
+) -> None:
+    """Refuse two sides that name their classes differently, which would pass for a model that is always wrong."""
+    (first, truth), *answers = found.items()
+    for role, labels in answers:
+        if min(len(truth), len(labels)) < 2 or not set(truth).isdisjoint(labels):
+            continue
+        true, answered, declared = (set(map(word, side)) for side in (truth, labels, listed))
+        shared = word_among([*truth, *listed])
+        shortened = set(map(shared, truth)) <= set(map(shared, labels))
+        if true & answered or shortened or (true & declared and answered & declared):
+            continue
+        sides = f"{first} has {listing(rules.sort(truth))}; {role} has {listing(rules.sort(labels))}"
+        sentences = any(isinstance(label, str) and " " in label for label in labels)
+        fix = (
+            "Say which is which with aliases="
+            + ', or for answers in sentences pass match="contains"' * sentences
+        )
+        if rules.unlike_kinds(labels, truth) and not listed:
+            raise InputError(f"Numbers never equal text: {sides}. {fix}.")
+        if options.match != "exact" and _are_two_codings(truth, labels, rows):
+            raise InputError(
+                f"{first} and {role} have no class in common: {sides}. {fix}. If every answer really is wrong, "
+                "list the classes of both with labels=."
+            )
+
+
+def _are_two_codings(truth: Sequence[Any], answers: Sequence[Any], rows: int) -> bool:
+    """Whether sides with no class in common are more than a batch that a poor model got all wrong.
+
+    That happens where labels hardly repeat, and to the numbered classes of a training loop.
+    """
+    repeated = rows >= 2 * (len(truth) + len(answers))
+    return repeated and (len(truth) == len(answers) or rules.has_text([*truth, *answers]))
+
+
+def _refuse_ids(found: Mapping[str, list[Any]], rows: int) -> None:
+    """A column with a new value on nearly every row, few of which the other side knows, holds no classes."""
+    for role, labels in found.items():
+        if rows < 50 or len(labels) <= 0.95 * rows:
+            continue
+        others = {label for other, side in found.items() if other != role for label in side}
+        if 4 * len(others.intersection(labels)) < len(labels):
+            raise InputError(
+                f"{role} has {len(labels):,} different values in {rows:,} rows ({listing(labels[:3])}, ...), so it "
+                "looks like an id or free text. Choose the column of classes, or list them with labels=. For "
+                'answers in sentences, pass match="contains".'
+            )
