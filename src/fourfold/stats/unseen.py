@@ -74,12 +74,17 @@ def unseen_cells(
     """The truth and prediction of one `model`'s pseudo-rows, and those. Any other model is right on them.
 
     They add up to one right row and two wrong ones however many classes there are, and go mostly to the rare
-    classes, where one more row would move a metric most.
+    classes, where one more row would move a metric most. Where the truth has one class, they are of a second too,
+    since nothing else could be a false alarm.
     """
     mass = basis.as_sampled(truth, mass)
     by_class = mass.sum_by(truth, k + 1)
     classes = np.flatnonzero(by_class.rows)
-    given_classes = classes if len(classes) > 1 else np.arange(k + (k == 1))
+    given_classes = classes if k > 1 else np.arange(2)
+    if len(classes) == 1 < k:
+        by_class = by_class.take(classes.repeat(k + 1))
+        classes = np.union1d(classes, _likeliest_other(classes[0], answers[basis.model], mass, k))
+        given_classes = np.union1d(classes, [0, k - 1])
     own = np.searchsorted(given_classes, classes)[:, None]
     weights = typical_weight(by_class), typical_weight(mass.sum_by(answers[basis.model], k + 1))
     if len(given_classes) <= _ALL_PAIRS:
@@ -96,3 +101,9 @@ def unseen_cells(
     rows *= np.where(right, 1 / rows[right].sum(), 2 / rows[~right].sum())
     weight = weight if basis.factors is None else weight * basis.factors[true]
     return true.ravel(), given.ravel(), PseudoRows(rows, weight.ravel(), right)
+
+
+def _likeliest_other(own: int, answers: Array, mass: Mass, k: int) -> int:
+    """Of the classes other than `own`, the one that is answered most often."""
+    rows = np.bincount(answers, mass.rows, k + 1)[:k]
+    return int(np.where(np.arange(k) == own, -1, rows).argmax())

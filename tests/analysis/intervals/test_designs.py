@@ -125,3 +125,16 @@ def test_at_another_prevalence_an_unseen_row_of_calibration_error_is_reweighted_
     score, weight = 1 / (1 + np.exp(-logit)), np.where(logit < -3.8, 20, 1)
     report = ff.evaluate(truth, score=score, weight=weight, prevalence=0.002)
     assert 0 < report.interval("calibration_error")[1] - report.metric("calibration_error") < 0.002
+
+
+@pytest.mark.parametrize("classes", [2, 3, 30])
+@pytest.mark.parametrize("design", [{}, {"weight": [1, 5] * 10}, {"cluster": [0, 1, 2, 3] * 5}])
+def test_a_truth_of_one_class_allows_for_a_row_of_another(classes, design):
+    cm = ff.confusion_matrix([1] * 20, [1] * 12 + [0] * 8, labels=range(classes), **design)
+    for name in ("macro_precision", "macro_recall", "kappa"):
+        low, high = cm.interval(name)
+        assert low < cm.metric(name) - 0.02 and (cm.metric(name) == 1 or high > cm.metric(name) + 0.02), name
+
+
+def test_entities_with_none_that_is_true_may_yet_find_one():
+    assert ff.entities([["O"]] * 12, [["B-X"]] * 12).interval("micro_f1")[1] > 0.1
