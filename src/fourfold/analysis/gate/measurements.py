@@ -176,7 +176,12 @@ def _measurements(
 
 
 def averages_one_class(query: Query, counts: Counts) -> bool:
-    """Whether it is an average over classes of which only one occurs, which says nothing of the others."""
+    """Whether it is an average over classes of which only one occurs, which says nothing of the others.
+
+    A single class beside a background, as for a detector of faces, has no others.
+    """
+    if counts.background_index is not None and counts.k == 2:
+        return False
     classes = np.flatnonzero(counts.class_rows)
     averaged = bool(query.average) or query.metric.name == "balanced_accuracy"
     return averaged and len(classes[classes != counts.background_index]) < 2
