@@ -78,3 +78,28 @@ def test_matched_reports_speak_of_clusters_only_where_the_user_named_them(
         assert flat(report, "zh-TW").startswith(chinese) and "群集" not in flat(report, "zh-TW")
     matched(kind, 3, cluster=[1, 1, 2]).save(tmp_path / "report.json")
     assert "Intervals allow for 2 clusters" in flat(ff.load(tmp_path / "report.json"))
+
+
+def test_a_plan_from_matched_rows_counts_what_they_are():
+    study = ff.plan("micro_f1 >= 0.5", pilot=matched("entities", 20))
+    assert (
+        "Label whole sentences" in flat(study)
+        and "entities give" in flat(study)
+        and " rows" not in flat(study)
+    )
+
+
+def test_no_sentence_holds_a_dash_for_a_figure():
+    blank, three = np.zeros((2, 2), int), np.array([[0, 1], [2, 2]])
+    for result, expected in (
+        (ff.masks([blank] * 3, [blank] * 3), "leaves its IoU and Dice undefined"),
+        (ff.masks([three], [three]), "mean IoU is 1.0000 and mean Dice is 1.0000"),
+        (ff.agreement([1] * 10, [1] * 10, [0] * 10), "alpha would be undefined"),
+    ):
+        assert expected in flat(result)
+
+
+def test_the_average_of_a_lone_type_of_entity_is_judged():
+    truth = [["B-X", "O"]] * 60
+    report = ff.entities(truth, truth[:58] + [["O", "B-X"]] * 2)
+    assert ff.check(report, "micro_f1 >= 0.7").status == "pass"

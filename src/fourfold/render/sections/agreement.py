@@ -124,7 +124,8 @@ def _raters(summary: AgreementSummary, shown: Sequence[RaterAgreement], locale: 
             locale("word.quoted", text=panel.raters[odd.rater]),
             summary.metrics["krippendorff_alpha"],
         )
-        yield Text(locale("agreement.odd_rater", rater=name, after=odd.alpha_without, value=alpha.value))
+        key = "agreement.only_dissenter" if math.isnan(odd.alpha_without) else "agreement.odd_rater"
+        yield Text(locale(key, rater=name, after=odd.alpha_without, value=alpha.value))
     elif any(not math.isnan(x.p_value) for x in raters):
         yield Text(locale("agreement.no_odd_rater"))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from ...analysis.intervals.estimator import Estimate
@@ -24,7 +25,11 @@ def overlap_lead(overlap: Overlap, counts: Counts, level: float, locale: Locale)
         "dice": own["dice"].value,
         **own["iou"]._asdict(),
     }
-    yield Text(locale("masks.lead_mean" if label is None else "masks.lead_class", **facts), "lead")
+    if label is None:
+        key = "lead_mean_alone" if math.isnan(own["iou"].low) else "lead_mean"
+    else:
+        key = "lead_absent" if math.isnan(own["iou"].value) else "lead_class"
+    yield Text(locale(f"masks.{key}", **facts), "lead")
 
 
 def overlap_blocks(
