@@ -138,3 +138,7 @@ def test_a_truth_of_one_class_allows_for_a_row_of_another(classes, design):
 
 def test_entities_with_none_that_is_true_may_yet_find_one():
     assert ff.entities([["O"]] * 12, [["B-X"]] * 12).interval("micro_f1")[1] > 0.1
+
+
+def test_with_no_predictions_micro_precision_may_be_anything():
+    assert ff.entities([["B-X"]] * 12, [["O"]] * 12).interval("micro_precision") == (0, 1)

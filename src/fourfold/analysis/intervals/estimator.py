@@ -29,7 +29,7 @@ _USES = {
 }
 _REASONS = {
     "sparse": "with so few rows for so many classes it is biased, and has no honest interval.",
-    "one_cluster": "all its rows are in one cluster, which cannot show how much it varies.",
+    "one_cluster": "it rests on one cluster, sentence or image, which cannot show how much it varies.",
 }
 
 

@@ -114,8 +114,10 @@ class Estimator(MetricEstimator):
             return Interval.without_limits(value, "count")
         method = binomial_method(self.method)
         if found := self._as_share(query, index):
-            limits = found[0].metric_at(np.array(found[1].limits(self.level, method)))
-            return Interval.of(query, value, limits.tolist(), method)
+            share, trials = found
+            # With no predictions, micro precision is 0 by convention, and its true value may be any.
+            limits = trials.limits(self.level, method) if trials.hits + trials.misses else (0.0, 1.0)
+            return Interval.of(query, value, share.metric_at(np.array(limits)).tolist(), method)
         if self._is_largest_share(query):
             return Interval.of(query, value, self._largest_share(method), method)
         if self._clustered and self._resampler.sample.one_cluster:
