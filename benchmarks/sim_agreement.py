@@ -40,6 +40,7 @@ class Design(NamedTuple):
     cuts: tuple[float, ...]
     noise: float
     gaps: float = 0.0
+    sizes: tuple[int, ...] = (30, 200)
 
     def ratings(self, random: np.random.Generator, items: int) -> NDArray[np.float64]:
         seen = random.normal(size=items) + self.noise * random.normal(size=(self.raters, items))
@@ -52,6 +53,7 @@ DESIGNS = (
     Design("3 careful raters, 3 classes", 3, (-0.5, 0.8), 0.1),
     Design("5 raters, 5 grades, 30% gaps", 5, (-1.3, -0.5, 0.4, 1.3), 0.5, 0.3),
     Design("8 careless raters, 3 classes, 50% gaps", 8, (-1, 1), 2.0, 0.5),
+    Design("4 raters, 60 grades, 10% gaps", 4, tuple(np.linspace(-1, 3, 59)), 0.2, 0.1, (200, 2500)),
 )
 
 
@@ -64,15 +66,15 @@ def coverage(design: Design, items: int, runs: int) -> list[str]:
     for _ in range(runs):
         panel = ff.agreement(*design.ratings(random, items), labels=labels).panel
         found.append([*panel.estimates(NAMES, 0.95).values(), panel.pair(0, 1, 0.95).kappa])
-        singled_out.append(odd_rater(by_rater(panel.ratings, panel.bootstrap.sums), 0.95) is not None)
+        singled_out.append(odd_rater(by_rater(panel.ratings, panel.sums), 0.95) is not None)
     _, low, high = np.array(found).transpose(2, 0, 1)
     covered = ((low <= truth) & (truth <= high)).sum(0) / (~np.isnan(low)).sum(0)
-    return [design.name, str(items), *(f"{x:.1%}" for x in (*covered, np.mean(singled_out)))]
+    return [design.name, f"{items:,}", *(f"{x:.1%}" for x in (*covered, np.mean(singled_out)))]
 
 
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else RUNS
-    rows = (coverage(design, items, runs) for design in DESIGNS for items in (30, 200))
+    rows = (coverage(design, items, runs) for design in DESIGNS for items in design.sizes)
     done = [row for row in rows if not print(" | ".join(row), flush=True)]
     if not sys.argv[1:]:
         publish("agreement.md", "coverage", HEADER, done)

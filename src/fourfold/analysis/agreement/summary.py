@@ -22,7 +22,8 @@ from ...stats.sampling import draws_for
 from ..intervals.estimator import UNDEFINED, Estimate
 from ..intervals.matrix import Estimator
 from . import sources
-from .coefficients import COEFFICIENTS, ItemBootstrap
+from .coefficients import COEFFICIENTS, ItemSums
+from .limits import limits
 from .ratings import Ratings
 
 PAIRED_RATERS = 10
@@ -62,8 +63,10 @@ class Panel:
     values: Array | None = None
 
     @cached_property
-    def bootstrap(self) -> ItemBootstrap:
-        return ItemBootstrap(self.ratings, self.values)
+    def sums(self) -> ItemSums:
+        k, (votes, times) = self.ratings.k, self.ratings.distinct
+        values = np.full(k, np.nan) if self.values is None else self.values
+        return ItemSums(k, votes, times.astype(float), values)
 
     @property
     def _ranked(self) -> bool:
@@ -111,14 +114,12 @@ class Panel:
     def value(self, name: str) -> float:
         if name == "cohen_kappa":
             return float(evaluate(_KAPPA, Cells.of(self.table(0, 1))))
-        return float(COEFFICIENTS[name](self.bootstrap.sums))
+        return float(COEFFICIENTS[name](self.sums))
 
     def estimates(self, names: Sequence[str], level: float) -> dict[str, Estimate]:
         found = dict.fromkeys(names, UNDEFINED)
         values = {x: value for x in names if x in COEFFICIENTS and not np.isnan(value := self.value(x))}
-        drawn = self.bootstrap.draws([COEFFICIENTS[name] for name in values]) if values else []
-        for (name, value), draws in zip(values.items(), drawn, strict=True):
-            low, _, high = draws.limits(level)
+        for (name, value), (low, high) in zip(values.items(), limits(self.sums, values, level), strict=True):
             found[name] = Estimate(value, min(low, value), min(max(high, value), 1.0))
         if "cohen_kappa" in names:
             found["cohen_kappa"] = self.pair(0, 1, level).kappa
@@ -184,7 +185,7 @@ class AgreementSummary(NamedTuple):
 
 
 def summarise(panel: Panel, level: float) -> AgreementSummary:
-    ratings, sums = panel.ratings, panel.bootstrap.sums
+    ratings, sums = panel.ratings, panel.sums
     metrics, classes = panel.estimates(panel.usual, level), sources.by_class(sums)
     raters = sources.by_rater(ratings, sums) if panel.raters else []
     busiest = sorted(x.rater for x in sorted(raters, key=lambda x: -x.items)[:PAIRED_RATERS])
