@@ -372,3 +372,16 @@ def test_estimates_whose_sum_would_mislead_are_refused():
         sample + sample
     with pytest.raises(ff.InputError, match='missing="drop"'):
         ff.estimate([0, 1, 1, None], [0, 1, None, 1]) + ff.estimate([0, 1, None], [0, 1, None])
+
+
+def test_many_small_classes_that_were_passed_over_leave_no_value():
+    random = np.random.default_rng(3)
+    truth = (random.random(30_000) ** 3 * 600).astype(int)
+    pred, judge = (
+        np.where(random.random(30_000) < 0.9, truth, random.integers(600, size=30_000)) for _ in "ab"
+    )
+    result = ff.estimate(np.where((np.arange(30_000) < 3000) & (pred < 200), truth, np.nan), pred, judge)
+    right_where_seen = ((truth == pred) & (pred < 200)).mean()
+    assert math.isnan(result.metric("accuracy"))
+    assert result.interval("accuracy") == pytest.approx((right_where_seen, 1), abs=0.08)
+    assert 0 <= min(result.interval("recall[599]")) <= max(result.interval("recall[599]")) <= 1

@@ -205,8 +205,9 @@ class PartialEstimator(MetricEstimator):
     def _interval(self, query: Query, value: float, limits: Sequence[float]) -> Interval:
         if not np.isnan(value):
             return Interval.of(query, value, limits, "stratified")
-        unseen = self.sample.unseen.any()
-        return Interval(Estimate(value, *limits), "stratified") if unseen else Interval(UNDEFINED)
+        if not self.sample.unseen.any():
+            return Interval(UNDEFINED)
+        return Interval(Estimate(value, *np.clip(limits, *query.metric.range).tolist()), "stratified")
 
     def difference(self, query: Query, first: int, second: int) -> tuple[Estimate, float]:
         """The second model's metric less the first's, and its p-value."""

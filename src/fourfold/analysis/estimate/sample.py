@@ -15,6 +15,7 @@ from ...stats.sample import Units
 from ...stats.sampling import equal_rates
 
 _SPARSE = 5  # a cell that expects fewer labels may be pooled
+_NOT_LUCK = 7  # rows that expect this many labels get none about once in 1,000 samples
 _UNEQUAL = 0.01  # the p-value below which cells are taken as labelled at different rates, and never pooled
 
 
@@ -145,11 +146,10 @@ class PartialSample:
 
     @property
     def skipped(self) -> bool:
-        """Whether the unseen cells were passed over, since luck would not have missed so many rows."""
+        """Whether the unseen cells were passed over. Had luck alone missed so many rows, they would be pooled."""
         if self.population is not None:
             return bool(self.unseen.any())
-        expected = self.rows * self.labelled.sum() / self.rows.sum()
-        return bool(expected[self.unseen].sum() > 7 + 2 * (expected * np.exp(-expected)).sum())
+        return bool(self.rows[self.unseen].sum() * self.labelled.sum() > _NOT_LUCK * self.rows.sum())
 
 
 def cells_by(table: CountTable, *roles: str) -> Array:

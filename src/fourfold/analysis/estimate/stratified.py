@@ -1,4 +1,4 @@
-"""The post-stratified estimate of any figure of a table, and its interval. docs/estimate.md has the method."""
+"""The post-stratified estimate of any figure of a table, and its interval. docs/estimate-method.md has the method."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ import numpy as np
 from ...core.mass import Array, Mass
 from ...metrics.bins import sum_by
 from ...stats import bootstrap
-from ...stats.sample import Sample
+from ...stats.sample import Sample, Units
 from ...stats.sampling import draws_for, extreme_rows, neyman_allocation
-from .sample import PartialSample
+from .sample import PartialSample, number_combinations
 
 _BLOCK, _ALL = 1 << 20, slice(None)
 _ALL_CLASSES = 8  # up to this many, every class is tried as the truth of a further label
 _CELLS_TRIED, _CELLS_ADVISED, _CELLS_FOR_AN_ANSWER = 16, 100, 6
+_UNSEEN_TRIED = 12  # among many classes, further unseen strata are tried together
 _UNSETTLED = 0.05  # a figure has no value where skipped cells could move it by more than this
 
 
@@ -64,6 +65,24 @@ class _Weighted(NamedTuple):
     total: Array
 
 
+class _Entries(NamedTuple):
+    """A sample's entries, with one for all the unlabelled rows of a stratum: only their number matters."""
+
+    cell: Array
+    known: Array
+    mass: Mass
+    units: Units | None
+
+    @classmethod
+    def of(cls, sample: PartialSample, strata: Array) -> _Entries:
+        leader, unknown = np.arange(len(sample.cell)), np.flatnonzero(~sample.known)
+        _, first, stratum = np.unique(strata[sample.cell[unknown]], return_index=True, return_inverse=True)
+        leader[unknown] = unknown[first][stratum]
+        kept, entry = np.unique(leader, return_inverse=True)
+        units = sample.units and sample.units._replace(cell=entry[sample.units.cell])
+        return cls(sample.cell[kept], sample.known[kept], sample.mass.sum_by(entry, len(kept)), units)
+
+
 class Stratified:
     """Scales each stratum's labelled rows up to the stratum's size, in the data and in resamplings of it."""
 
@@ -80,7 +99,8 @@ class Stratified:
         self._stratum = np.unique(merged, return_inverse=True)[1]
         self._row_weight = sample.by_cell(mass.second) / np.maximum(sample.by_cell(mass.amount), 1e-300)
         self._row_weight[self._row_weight == 0] = 1
-        self._data = mass.amount.astype(float)
+        self._entries = _Entries.of(sample, self._stratum)
+        self._data = self._entries.mass.amount.astype(float)
         self._given = Labels(sample.cell[sample.known], sample.truth[sample.known])
         self._observed = self._weigh(self._data)
 
@@ -88,11 +108,11 @@ class Stratified:
         """The post-stratification sums of `data`, which has an amount for each entry, over any leading axes."""
         sample, count = self.sample, int(self._stratum.max()) + 1
         if sample.population is None:
-            sizes = sum_by(data, self._stratum[sample.cell], count)
+            sizes = sum_by(data, self._stratum[self._entries.cell], count)
             sizes *= sample.sizes.sum() / sizes.sum(-1, keepdims=True)
         else:
             sizes = sum_by(sample.population, self._stratum, count)
-        labelled = data[..., sample.known] * self.sample.weights[self._given.cell]
+        labelled = data[..., self._entries.known] * self.sample.weights[self._given.cell]
         found = sum_by(labelled, self._stratum[self._given.cell], count)
         return _Weighted(labelled, found, sizes, (sizes * (found > 0)).sum(-1))
 
@@ -146,12 +166,14 @@ class Stratified:
             truths = np.hstack([np.minimum(self.sample.preds[:, cells].T, k - 1), usual])
         return Labels(np.repeat(cells, truths.shape[1]), truths.ravel())
 
-    def _with_each(self, figure: Figure, labels: Labels, others: float = 0.0) -> Array:
-        """The figure after each one of the labels is added, while the rest count as `others`."""
-        count = len(labels.cell)
+    def _with_each(
+        self, figure: Figure, labels: Labels, others: float = 0.0, trial: Array | None = None
+    ) -> Array:
+        """The figure after each label is added, or all those of each `trial`, while the rest count as `others`."""
+        trial = np.arange(len(labels.cell)) if trial is None else trial
         values = [
-            self._computed(figure, self._observed, labels, np.where(chosen, 1.0, others))
-            for chosen in _identity(count, count + len(self._data))
+            self._computed(figure, self._observed, labels, np.where(chosen[:, trial], 1.0, others))
+            for chosen in _identity(trial.max() + 1, len(trial) + len(self._data) + self.sample.k)
         ]
         return np.concatenate(values)
 
@@ -175,14 +197,19 @@ class Stratified:
 
     def _bounds(self, figure: Figure) -> list[Labels]:
         """The truths for the unseen cells that make the figure lowest, and those that make it highest."""
-        unseen = np.flatnonzero(self.sample.unseen)
+        sample, unseen = self.sample, np.flatnonzero(self.sample.unseen)
         if not len(unseen):
             return [_NONE]
         cells = unseen[np.unique(self._stratum[unseen], return_index=True)[1]]
-        labels = self._candidate_labels(figure, cells)
-        values = self._with_each(figure, labels, 1e-6).reshape(len(cells), -1)
-        starts = np.arange(len(cells)) * values.shape[1]
-        return [labels.take(starts + at) for at in _extremes(values)]
+        labels, part = self._candidate_labels(figure, cells), np.arange(len(cells))
+        if sample.k > _ALL_CLASSES:
+            about = (sample.preds[:, cells] == figure.label).any(0)
+            order = np.lexsort((-self._observed.sizes[self._stratum[cells]], ~about))
+            part = np.minimum(order.argsort(), _UNSEEN_TRIED + about.sum())
+        choices = len(labels.cell) // len(cells)
+        trial = (choices * part[:, None] + np.arange(choices)).ravel()
+        values = self._with_each(figure, labels, 1e-6, trial).reshape(-1, choices)
+        return [labels.take(np.arange(len(cells)) * choices + at[part]) for at in _extremes(values)]
 
     def value(self, figure: Figure) -> float:
         """The estimate. It is NaN where it would rest on a guess about cells that were skipped."""
@@ -212,7 +239,7 @@ class Stratified:
             base = self._weigh(amounts[0, :, :-2])  # the two limits' draws differ only in the further label
             return [self._computed(x, base, labels, more) for x, labels in supposed]
 
-        sample = Sample(self._resampled, extreme_rows(cautious), self.sample.units)
+        sample = Sample(self._resampled, extreme_rows(cautious), self._entries.units)
         most = min(most, draws_for(len(self._data)))
         whole = any(figure.cells is None for figure in figures)
         drawn = bootstrap.draw(sample, statistics, cautious, most, 5 * self.sample.k * whole)
@@ -233,26 +260,45 @@ class Stratified:
         strata = len(np.unique(sample.strata[self._labels > 1]))
         fewer = (2 - 4 / max(strata, 2)) * (1 - sample.labelled / sample.rows)
         factor = np.where(self._labels > 1, self._labels / np.maximum(self._labels - fewer, 0.5), 1.0)
-        squares = sample.mass.second * np.where(sample.known, factor[sample.cell], 1.0)
-        return Mass(sample.mass.rows, self._data, squares)
+        cell, known, mass, _ = self._entries
+        return Mass(mass.rows, self._data, mass.second * np.where(known, factor[cell], 1.0))
 
     def standard_error(self, figure: Figure) -> float:
         """The textbook standard error of a stratified sample, by linearisation (Cochran 1977, chapter 5)."""
-        sample, step = self.sample, 1e-5 * self._data
-        changes = [
-            np.subtract(*(figure.compute(*self._expand(self._weigh(self._data + x))) for x in (up, -up)))
-            for up in (chosen * step for chosen in _identity(len(step), len(step)))
-        ]
-        labels = np.bincount(self._stratum, sample.labelled)[self._stratum[sample.cell]]
-        if (labels[sample.known] < 2).any() or sample.unseen.any():
+        sample, (cell, known, mass, units) = self.sample, self._entries
+        stratum, sizes, amounts = self._stratum[cell], self._observed.sizes, self.table[2]
+        labels = np.bincount(self._stratum, sample.labelled)[stratum[known]]
+        if (labels < 2).any() or sample.unseen.any():
             return np.nan
-        influence = np.concatenate(changes) / (2 * step)
-        influence *= np.sqrt(np.where(sample.known, labels / (labels - 1), 1.0))
-        if (units := sample.units) is None:
-            return float(np.sqrt(influence**2 @ sample.mass.second))
+        slopes = self._slopes(figure)
+        means = np.bincount(stratum[known], slopes * amounts, len(sizes)) / sizes
+        # A row adds to its stratum's size, unless that was given. A label also shifts the stratum's mean.
+        influence = (means - np.average(means, weights=sizes))[stratum] * (sample.population is None)
+        influence[known] += (slopes - means[stratum[known]]) * amounts / self._data[known]
+        influence[known] *= np.sqrt(labels / (labels - 1))
+        if units is None:
+            return float(np.sqrt(influence**2 @ mass.second))
         return float(
             np.sqrt(units.times @ np.bincount(units.unit, influence[units.cell] * units.amount) ** 2)
         )
+
+    def _slopes(self, figure: Figure) -> Array:
+        """The figure's derivative by each amount of the estimated table."""
+        truth, cell, amounts = self.table
+        keys = (
+            [truth, cell]
+            if figure.cells is None
+            else [truth == figure.label, (cell + 1) * figure.cells[cell]]
+        )
+        kind = number_combinations(keys)
+        first, sums = np.unique(kind, return_index=True)[1], np.bincount(kind, amounts)
+        changes = [
+            np.subtract(
+                *(figure.compute(truth[first], cell[first], sums * (1 + x * chosen)) for x in (1e-5, -1e-5))
+            )
+            for chosen in _identity(len(sums), len(sums) + self.sample.k)
+        ]
+        return (np.concatenate(changes) / (2e-5 * sums))[kind]
 
     def next_labels(self, figure: Figure, budget: int) -> Array:
         """How many of `budget` more labels each cell should get, to narrow the figure's interval most."""

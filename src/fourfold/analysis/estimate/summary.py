@@ -17,10 +17,10 @@ from ...metrics.compute import class_index
 from ...stats.sampling import equivalent_rows
 from ..intervals.estimator import Estimate
 from ..intervals.matrix import Estimator
+from .cell_counts import CellCounts
 from .estimator import PartialEstimator
 
 MOST_CLASSES = MOST_GROUPS = 20
-NEXT_LABELS = 100
 _WITH_POSITIVE = ("prevalence", "accuracy", "recall", "precision", "specificity", "f1")
 _WITHOUT_POSITIVE = ("accuracy", "balanced_accuracy", "macro_f1")
 _MOST_TERMS = 6
@@ -33,23 +33,6 @@ class Corrected(NamedTuple):
     naive: Estimate
     estimate: Estimate
     by_judge: float
-
-
-class CellCount(NamedTuple):
-    """A cell's keys, its size, its labels and how many of them agree with the prediction.
-
-    Each label stands for `weight` rows, which is NaN where nothing stands for the cell. `wanted` is the cell's
-    part of the next labels.
-    """
-
-    pred: int
-    judge: int
-    group: int
-    size: float
-    labelled: int
-    right: int
-    weight: float
-    wanted: int
 
 
 Term = tuple[float, float, float]
@@ -91,22 +74,12 @@ class EstimateSummary(NamedTuple):
     focus: str
     predicted: float
     classes: Sequence[ClassEstimate]
-    cells: Sequence[CellCount]
+    cells: CellCounts
     workings: Sequence[Worked]
     worth: EffectiveLabels | None
     judge: Mapping[str, Estimate]
     judge_counts: Counts | None
     groups: Mapping[GroupName, Mapping[str, Estimate]]
-
-    @property
-    def wanted(self) -> int:
-        """The next labels of all cells together."""
-        return sum(cell.wanted for cell in self.cells)
-
-    def main_cells(self, most: int) -> list[CellCount]:
-        """In their own order, the cells that want the most further labels, and then the largest."""
-        chosen = set(sorted(self.cells, key=lambda x: (-x.wanted, -x.size))[:most])
-        return [cell for cell in self.cells if cell in chosen]
 
 
 def corrected(
@@ -141,7 +114,7 @@ def summarise(estimator: PartialEstimator, asked: Sequence[Query]) -> EstimateSu
         focus=focus.name,
         predicted=estimator.value(find("selection_rate", label=focus.label)) if is_rate else np.nan,
         classes=_classes(estimator, [x for x in asked if _of_each_class(x, counts)]) if by_class else [],
-        cells=cell_counts(estimator, focus),
+        cells=CellCounts(estimator, focus),
         workings=[x for query in worked if (x := _worked(estimator, query))],
         worth=_effective_labels(metrics[main.name], estimator.level),
         judge={} if judged is None else _of_judge(estimator, judged),
@@ -195,23 +168,6 @@ def _classes(estimator: PartialEstimator, asked: Sequence[Query]) -> list[ClassE
         )
         for at, line in zip(shown.tolist(), own, strict=True)
     ]
-
-
-def cell_counts(estimator: PartialEstimator, focus: Query, budget: int = NEXT_LABELS) -> list[CellCount]:
-    """Every cell, with its part of the `budget` of further labels that would narrow `focus` most."""
-    sample, stratified = estimator.sample, estimator.stratified
-    right = sample.by_cell(sample.mass.rows * (sample.known & (sample.truth == sample.preds[0, sample.cell])))
-    columns = (
-        sample.preds[0],
-        sample.judge,
-        sample.group,
-        sample.sizes,
-        sample.labelled.astype(np.int64),
-        right.astype(np.int64),
-        np.where(sample.unseen, np.nan, sample.weights),
-        stratified.next_labels(estimator.figure(focus), budget),
-    )
-    return list(map(CellCount, *(x.tolist() for x in columns)))
 
 
 def _worked(estimator: PartialEstimator, query: Query) -> Worked | None:

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypedDict
 
+from ...analysis.estimate.cell_counts import NEXT_LABELS, CellCount, CellCounts
 from ...analysis.estimate.estimator import PartialEstimator, own_method
 from ...analysis.estimate.evidence import EstimateEvidence
 from ...analysis.estimate.rows import VERDICT
-from ...analysis.estimate.summary import NEXT_LABELS, CellCount, EstimateSummary, cell_counts, summarise
+from ...analysis.estimate.summary import EstimateSummary, summarise
 from ...analysis.gate.evidence import Evidence
 from ...analysis.intervals.estimator import Estimate
 from ...core.counts import Counts
@@ -155,8 +156,8 @@ class Estimation(Result):
     def next_labels(self, count: int = NEXT_LABELS, metric: str | None = None) -> list[SampledCell]:
         """The cells in which `count` more labels would narrow the metric's interval most, the neediest first."""
         query = find(metric) if metric else self._summary.metrics[self._summary.focus].query
-        cells = cell_counts(self.estimator, query, whole_number("count", count))
-        return self._cell_records(sorted((x for x in cells if x.wanted), key=lambda x: -x.wanted))
+        cells = CellCounts(self.estimator, query, whole_number("count", count))
+        return self._cell_records(cells.neediest())
 
     def _cell_records(self, cells: list[CellCount]) -> list[SampledCell]:
         labels, groups = [*self.meta.labels, None], list(self.estimator.groups) or [()]
@@ -216,7 +217,7 @@ class Estimation(Result):
             ],
             "by": estimator.table.names("group"),
             "groups": [{"group": name, "metrics": estimate_records(x)} for name, x in summary.groups.items()],
-            "cells": self._cell_records(list(summary.cells)),
+            "cells": self._cell_records(summary.cells.main(len(summary.cells))),
             "matrix": _cells(estimator.matrix),
             "labelled_matrix": _cells(counts),
             "judge": summary.judge_counts

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from ...analysis.estimate.cell_counts import CellCount
 from ...analysis.estimate.estimator import PartialEstimator
 from ...analysis.estimate.rows import VERDICT
-from ...analysis.estimate.summary import CellCount, Corrected, EstimateSummary, Term, Worked
+from ...analysis.estimate.summary import Corrected, EstimateSummary, Term, Worked
 from ...analysis.intervals.estimator import Estimate
 from ...analysis.matrix.confusions import MOST_PRINTED
 from ...core.keys import GroupName
@@ -184,7 +185,7 @@ def _by(estimator: PartialEstimator) -> str:
 def _cells(summary: EstimateSummary, locale: Locale, most: int) -> Iterator[Block]:
     estimator, groups = summary.estimator, list(summary.estimator.groups)
     verdicts = estimator.table.columns.get(VERDICT)
-    shown = summary.main_cells(most)
+    shown = summary.cells.main(most)
 
     def line(cell: CellCount) -> Row:
         return [
@@ -207,7 +208,7 @@ def _cells(summary: EstimateSummary, locale: Locale, most: int) -> Iterator[Bloc
         small.append(locale("estimate.cells_shown", shown=len(shown), cells=len(summary.cells)))
     if pooled := estimator.sample.pooled:
         small.append(locale("estimate.pooled", cells=pooled))
-    if budget := summary.wanted:
+    if budget := int(summary.cells.wanted.sum()):
         small.append(locale("estimate.next", budget=budget, metric=summary.metrics[summary.focus].query))
     yield Text(locale.join(small), "quiet")
 
