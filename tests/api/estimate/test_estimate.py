@@ -385,3 +385,22 @@ def test_many_small_classes_that_were_passed_over_leave_no_value():
     assert math.isnan(result.metric("accuracy"))
     assert result.interval("accuracy") == pytest.approx((right_where_seen, 1), abs=0.08)
     assert 0 <= min(result.interval("recall[599]")) <= max(result.interval("recall[599]")) <= 1
+
+
+@pytest.mark.parametrize(
+    "chance",
+    [lambda pred, judge: 0.02 + 0.15 * (pred != judge), lambda pred, judge: 0.02 + 0.06 * (pred < 60)],
+    ids=["disputed rows", "common classes"],
+)
+def test_sparse_cells_are_pooled_only_with_those_labelled_at_their_rate(chance):
+    random, errors = np.random.default_rng(4), []
+    for _ in range(8):
+        truth = (random.random(15_000) ** 3 * 300).astype(int)
+        pred, judge = np.where(
+            random.random((2, 15_000)) < 0.9, truth, random.integers(300, size=(2, 15_000))
+        )
+        result = ff.estimate(
+            np.where(random.random(15_000) < chance(pred, judge), truth, np.nan), pred, judge
+        )
+        errors.append(result.metric("accuracy") - (truth == pred).mean())
+    assert abs(np.mean(errors)) < 0.012

@@ -27,7 +27,8 @@ class EstimatedModels(Models):
         self.estimator, table, counts = estimator, estimator.table, estimator.counts
         self.names, self.group_columns = table.names("pred"), table.names("group")
         note = Note(
-            "estimated" if estimator.judged is None else "estimated_with_judge", {"rows": estimator.rows}
+            "estimated" if estimator.sample.judged is None else "estimated_with_judge",
+            {"rows": estimator.rows},
         )
         meta = counts.meta._replace(notes=(note, *counts.meta.notes))
         self.counts = Counts(counts.truth, counts.pred, counts.mass, meta)

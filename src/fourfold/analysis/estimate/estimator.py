@@ -74,6 +74,9 @@ class PartialEstimator(MetricEstimator):
             cells_by(table, "group"),
             table.codes(CLUSTER) if CLUSTER in table.columns else None,
         )
+        if VERDICT in table.columns:
+            classes = [self.counts.positions.get(x, self.counts.k) for x in table.columns[VERDICT].values]
+            sample = replace(sample, verdicts=np.array(classes))
         return sample if self.population is None else sample.with_population(self.population)
 
     @property
@@ -100,14 +103,6 @@ class PartialEstimator(MetricEstimator):
     @cached_property
     def _seen(self) -> Cells:
         return Cells.of(self.counts)
-
-    @cached_property
-    def judged(self) -> Array | None:
-        """Each cell's class by the judge, or `k` where the judge named none."""
-        if VERDICT not in self.table.columns:
-            return None
-        classes = [self.counts.positions.get(x, self.counts.k) for x in self.table.columns[VERDICT].values]
-        return np.array(classes)[self.sample.judge]
 
     @cached_property
     def matrix(self) -> Counts:
@@ -222,10 +217,10 @@ class PartialEstimator(MetricEstimator):
 
     def by_judge(self, query: Query) -> float:
         """The metric if the judge's labels were the truth; NaN with no judge."""
-        if self.judged is None:
+        if (judged := self.sample.judged) is None:
             return np.nan
-        cells = np.flatnonzero(self.judged < self.counts.k)
-        return float(self.figure(query).compute(self.judged[cells], cells, self.sample.sizes[cells]))
+        cells = np.flatnonzero(judged < self.counts.k)
+        return float(self.figure(query).compute(judged[cells], cells, self.sample.sizes[cells]))
 
 
 def _at_prevalence(shares: dict[int, float], k: int, truth: Array, amounts: Array) -> Array:

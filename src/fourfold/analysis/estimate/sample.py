@@ -13,6 +13,7 @@ from ...core.mass import Array, Mass, collapse
 from ...core.table import CountTable
 from ...stats.sample import Units
 from ...stats.sampling import equal_rates
+from .strata import find_strata
 
 _SPARSE = 5  # a cell that expects fewer labels may be pooled
 _NOT_LUCK = 7  # rows that expect this many labels get none about once in 1,000 samples
@@ -26,6 +27,7 @@ class PartialSample:
     A cell is a combination of what is known for every row: `preds` (a line for each model), `judge` and
     `group` hold each cell's codes. `cell`, `truth` and `mass` describe the entries, and a class code of `k`
     means missing. `population` has the cells' sizes where those were given rather than counted.
+    `verdicts` has the class of each of the judge's codes, or `k` where the judge named none.
     """
 
     k: int
@@ -37,6 +39,7 @@ class PartialSample:
     mass: Mass
     units: Units | None = None
     population: Array | None = None
+    verdicts: Array | None = None
 
     @classmethod
     def of(
@@ -97,29 +100,68 @@ class PartialSample:
         return number_combinations(list(self.preds))
 
     @cached_property
+    def judged(self) -> Array | None:
+        """Each cell's class by the judge."""
+        return None if self.verdicts is None else self.verdicts[self.judge]
+
+    @cached_property
+    def _disputed(self) -> Array:
+        """Whether the judge differs from the first model. With two classes, their own codes say as much."""
+        if self.judged is None or self.k <= 2:
+            return np.zeros_like(self.group)
+        return (self.judged != self.preds[0]).astype(np.int64)
+
+    @cached_property
     def strata(self) -> Array:
         """Each cell's stratum, within which the labelled rows stand for all.
 
         A cell is its own stratum, unless the cells with no label hold more rows than one label stands for.
         Then the sparse cells are pooled across as few keys as mends that, but never across a key on which
-        the rate of labelling clearly depends.
+        the rate of labelling clearly depends. Cells that the judge disputes are the last to join the others.
         """
         best = np.arange(len(self.group))
         if self.population is not None or self.labelled.all() or not self.labelled.any():
             return best
         tolerated = self.rows.sum() / self.labelled.sum()
-        # Pooling the cells that were merely unlucky would bias the pool, so sizes decide wherever they can.
-        even = equal_rates(self.labelled, self.rows) > _UNEQUAL
-        sparse = (self.rows / tolerated if even else self.labelled) < _SPARSE
-        keys = (self.answers, self.judge, self.group)
-        for kept in (x for size in (2, 1, 0) for x in combinations(keys, size)):
+        # Pooling the cells that were merely unlucky would bias the pool, so sizes decide.
+        bands = self._rate_bands()
+        rate = np.bincount(bands, self.labelled) / np.bincount(bands, self.rows)
+        sparse = self.rows * rate[bands] < _SPARSE
+        fewer_keys = (x for size in (2, 1, 0) for x in combinations(self._keys, size))
+        for kept in [*((*x, self._disputed) for x in fewer_keys), ()]:
             if self._unrepresented(best) <= tolerated:
                 break
-            pools = number_combinations([np.where(sparse, 0, np.arange(len(best)) + 1), *kept])
+            pools = number_combinations([np.where(sparse, 0, np.arange(len(best)) + 1), bands, *kept])
             mends = self._unrepresented(pools) < self._unrepresented(best)
-            if mends and equal_rates(self.labelled, self.rows, pools) > _UNEQUAL:
+            if mends and self._at_one_rate(pools):
                 best = pools
         return best
+
+    @property
+    def _keys(self) -> tuple[Array, Array, Array]:
+        return self.answers, self.judge, self.group
+
+    def _rate_bands(self) -> Array:
+        """The cells in bands of clearly different rates: by a key's value, by how common that is, or by dispute."""
+        cells, keys = np.arange(len(self.group)), self._keys
+        levels = [self._disputed, *(np.bincount(key, self.rows)[key] for key in keys)]
+        values = np.concatenate([len(keys) * key + at for at, key in enumerate(keys)])
+        return find_strata(self.labelled, self.rows, levels, (np.tile(cells, len(keys)), values))
+
+    def _at_one_rate(self, pools: Array) -> bool:
+        """Whether the cells of each pool may have been labelled at one rate.
+
+        They are also tested by each key alone, since many tiny cells would drown a difference between its values.
+        """
+        cells = np.arange(len(pools))
+        by_key = (number_combinations([pools, key]) for key in (*self._keys, self._disputed))
+        splits = [cells, *(parts for parts in by_key if pools.max() < parts.max() < cells[-1])]
+
+        def p_value(parts: Array) -> float:
+            family = pools[np.unique(parts, return_index=True)[1]]
+            return equal_rates(np.bincount(parts, self.labelled), np.bincount(parts, self.rows), family)
+
+        return min(map(p_value, splits)) * len(splits) > _UNEQUAL
 
     @cached_property
     def weights(self) -> Array:

@@ -101,7 +101,7 @@ def _of_each_class(query: Query, counts: Counts) -> bool:
 
 
 def summarise(estimator: PartialEstimator, asked: Sequence[Query]) -> EstimateSummary:
-    counts, judged = estimator.counts, estimator.judged
+    counts, judged = estimator.counts, estimator.sample.judged
     positive, main = counts.positive_index is not None, _main_share(estimator)
     metrics = corrected(estimator, [*asked, main], _WITH_POSITIVE if positive else _WITHOUT_POSITIVE)
     queries = [x.query for x in metrics.values()]
@@ -144,7 +144,7 @@ def _main_share(estimator: PartialEstimator) -> Query:
     counts = estimator.counts
     true = np.flatnonzero(counts.class_rows).tolist()
     binary = counts.k == 2 or (counts.positive_index is not None and len(true) <= 2)
-    if not binary or estimator.judged is not None or estimator.population is not None:
+    if not binary or estimator.sample.judged is not None or estimator.population is not None:
         return find("accuracy")
     return find("prevalence", label=counts.labels[1] if counts.positive_index is None else None)
 

@@ -90,7 +90,7 @@ def corrected_blocks(
     metrics: Mapping[str, Corrected], estimator: PartialEstimator, locale: Locale
 ) -> Iterator[Block]:
     """The corrected figures beside the uncorrected ones, and a note if some cells have no label."""
-    judged = estimator.judged is not None
+    judged = estimator.sample.judged is not None
     rows: list[Row] = [
         [
             locale.metric(x.query),
@@ -118,7 +118,7 @@ def _equal_labels(summary: EstimateSummary, locale: Locale) -> Iterator[Block]:
     query, equal = summary.worth
     parts = [locale("estimate.worth", metric=query, labelled=labelled, equal=equal)]
     if estimator.population is None and equal > 1.05 * labelled:
-        source = "verdicts" if estimator.judged is None else "judge"
+        source = "verdicts" if estimator.sample.judged is None else "judge"
         parts.append(locale(f"estimate.worth_{source}", more=equal - labelled))
     yield Text(locale.join(parts))
 
