@@ -20,6 +20,13 @@ def test_a_whole_print_is_read(tmp_path, frame, index, around):
         assert cells(count(write(tmp_path, "a.txt", saved))) == cells(count(frame))
 
 
+def test_columns_lined_up_on_the_left_are_read(tmp_path):
+    text = "id  truth  pred\n" + "".join(
+        f"{at:<4}{truth:<7}{pred}\n" for at, truth, pred in PETS.itertuples()
+    )
+    assert cells(count(write(tmp_path, "a.txt", text))) == cells(count(PETS))
+
+
 def test_the_index_is_no_part_of_a_lone_column(tmp_path):
     files = [write(tmp_path, f"{side}.txt", PETS[[side]].to_string()) for side in PETS]
     assert cells(count(files)) == cells(count(PETS))
@@ -40,8 +47,12 @@ def test_the_index_is_no_part_of_a_lone_column(tmp_path):
         str(PETS[:4].replace("dog", "dog" * 20)),
         "\ttruth\tpred\n0\ta\ta\n1\tb\ta\n...\t...\t...\n79\tb\tb\n",
         "| truth | pred |\n|---|---|\n| a | a |\n| ... | ... |\n| b | a |\n",
+        BITS.assign(**{"my score": 1}).to_string(),
+        BITS.assign(**{"my score": 1}).to_string(index=False),
+        PETS.add_suffix(" label").to_string(),
+        BITS.assign(**{"my score": 1, "site": "a b", "note": ""}).to_string(),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_a_print_that_has_lost_something_is_refused(tmp_path, text):
     with pytest.raises(InputError, match=r"line \d+.*to_csv"):

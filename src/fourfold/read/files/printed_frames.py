@@ -32,18 +32,23 @@ def is_printed_frame(name: str, text: Sequence[str], expected: Collection[str]) 
     if top is None:
         return indexed and len({len(cells) for _, cells in rows[1:]}) == 1
     header, *body = rows[top:]
-    if usual_width(body)[0] < len(header.cells):
+    if usual_width(body)[0] < len(header.cells) and "  " not in lines[header.line] and not indexed:
         return False
     for row in body:
-        if len(row.cells) != len(body[0].cells) or not _fits(lines[row.line], lines[header.line]):
+        if len(row.cells) != len(body[0].cells) or not _lines_up(text[row.line - 1], text[header.line - 1]):
             raise InputError(
-                f"{name} has its columns lined up with spaces, but the words on line {row.line:,} do not pair with "
-                f"the names on line {header.line:,}: a name or a value is empty or has a space in it. {_FIX}"
+                f"{name} has its columns set apart with spaces, but the words on line {row.line:,} do not line up "
+                f"with the names on line {header.line:,}, as when a name or a value is empty or has a space in it. "
+                f'{_FIX} If each word is one cell, pass sep="whitespace".'
             )
     return True
 
 
-def _fits(line: str, header: str) -> bool:
-    """Whether the line has a word for each name. With one more, the index, each must end where its name does."""
-    ours, theirs = ([len(x) - found.end() for found in re.finditer(r"\S+", x)] for x in (line, header))
-    return len(ours) == len(theirs) or ours[1:] == theirs
+def _lines_up(line: str, header: str) -> bool:
+    """Whether each word starts where its name does or, after any index, ends there.
+
+    Ends are counted from the right, since a pasted header can lose its indent.
+    """
+    words, names = (list(re.finditer(r"\S+", text)) for text in (line, header))
+    ends, name_ends = [len(line) - x.end() for x in words], [len(header) - x.end() for x in names]
+    return name_ends in (ends, ends[1:]) or [x.start() for x in words] == [x.start() for x in names]
