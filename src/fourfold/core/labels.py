@@ -26,12 +26,14 @@ MISSING_WORDS = {
 }
 """What other programs write for a missing value. Here they are text, since NA is also North America."""
 DASHES = {"-", "–", "—"}
+_MAYBE_MISSING = MISSING_WORDS | DASHES
 NO_VALUE = {"", "nat", "?", *MISSING_WORDS, *DASHES}
 """In lower case, what stands for an empty cell in a column of numbers or times."""
 
 _WHOLE = re.compile(r"([+-]?(?:0|[1-9][0-9]{0,400}))(?:\.0+|,00?)?")
 _SCIENTIFIC = re.compile(r"-?[0-9](\.[0-9]+)?[eE]\+[01][0-9]")  # as numpy.savetxt writes integers
 _FRACTION = re.compile(r"[+-]?(?:[0-9]*[.,][0-9]+(?:[eE][+-]?[0-9]+)?|[0-9]+[eE]-[0-9]+) ?%?")
+_BETWEEN_WORDS = re.compile(r"[\s_-](?<=\w.)[\s_-]*(?=\w)", re.S)
 _TRUTH_WORDS = {"true": True, "false": False}
 
 
@@ -40,7 +42,7 @@ def clean(value: Any) -> Label | float | None:
     kind = type(value)
     if kind is int or kind is bool or value is None:
         return value
-    if isinstance(value, enum.Enum):
+    if kind is not str and isinstance(value, enum.Enum):
         return clean(value.value if isinstance(value, int) or isinstance(value.value, str) else value.name)
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value.strip().strip("\0\ufeff").strip()) or None
@@ -78,10 +80,11 @@ def clean(value: Any) -> Label | float | None:
 def from_text(text: str, booleans: bool = False) -> Label:
     """Typed text as a label: '1', '1.0' and '[1]' are the number 1, while '007' and '1.10' stay as typed."""
     text = unwrapped(text)
-    if whole := _WHOLE.fullmatch(text):
-        return int(whole[1])
-    if _SCIENTIFIC.fullmatch(text) and float(text).is_integer():
-        return int(float(text))
+    if not text[:1].isalpha():
+        if whole := _WHOLE.fullmatch(text):
+            return int(whole[1])
+        if _SCIENTIFIC.fullmatch(text) and float(text).is_integer():
+            return int(float(text))
     return _TRUTH_WORDS.get(text.lower(), text) if booleans else text
 
 
@@ -195,8 +198,9 @@ def match(value: Any, known: Collection[Label]) -> Label:
 def maybe_missing(labels: Collection[Any]) -> list[str]:
     """The labels that may stand for no value: NA and its like, spreadsheet errors, and a dash with no + beside it."""
     words = [label for label in labels if isinstance(label, str)]
-    known = MISSING_WORDS if any(word.endswith("+") for word in words) else MISSING_WORDS | DASHES
-    return [word for word in words if word.lower() in known]
+    found = [word for word in words if word.lower() in _MAYBE_MISSING]
+    signed = not DASHES.isdisjoint(found) and any(word.endswith("+") for word in words)
+    return [word for word in found if not (signed and word in DASHES)]
 
 
 def rest_of(name: object) -> str:
@@ -221,9 +225,10 @@ def look(label: Label) -> str:
     if type(label) is int and label >= 0:
         return str(label)
     text = unicodedata.normalize("NFKC", str(label)).casefold()
-    text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+    if not text.isprintable():
+        text = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
     core = text.strip(" .,;:!?\"'`*。、「」『』“”‘’") or text
-    return re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", str(from_text(core)))
+    return _BETWEEN_WORDS.sub(" ", str(from_text(core)))
 
 
 def positions(labels: Iterable[Label]) -> dict[Label, int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import ChainMap, defaultdict
+from collections import ChainMap, Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
@@ -31,13 +31,13 @@ def unadorned(text: str) -> str:
         text = _OTHER_WIDTH.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         text = _UNSEEN.sub("", text).translate(_TYPOGRAPHIC) or text
     core = text
-    while core:
+    while core and not (core[0] + core[-1]).isalnum():
         text, core = core, core.rstrip(".?!。").strip()
         core = core[1:-1].strip() if len(core) > 1 and core[0] + core[-1] in _QUOTES else core
         core = bold[1] if (bold := _BOLD.fullmatch(core)) else core
         if core == text:
             break
-    return _SEPARATOR.sub(" ", text)
+    return _SEPARATOR.sub(" ", core or text)
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -68,7 +68,9 @@ def word_among(classes: Iterable[Label]) -> Callable[[Label], str]:
     >>> word_among(["Yes", "No"])("N"), word_among(["Yes", "No", "Neutral"])("N")
     ('no', 'n')
     """
-    true = set(map(word, classes))
+    if len(labels := set(classes)) > _MOST_SPELLINGS:
+        return word
+    true = set(map(word, labels))
     binary = any(true <= forms.keys() or true <= set(forms.values()) for forms in _SHORT_FORMS)
     return word_in_full if true and binary else word
 
@@ -107,12 +109,14 @@ def respellings(
     labels = dict.fromkeys(chain(listed, *sides))
     if match == "exact" or not has_text(labels):
         return {}
-    words: defaultdict[str, list[Label]] = defaultdict(list)
     shared = word_among(chain(listed, (label for label, rows in sides[0].items() if rows)))
-    for label in labels:
-        words[shared(label)].append(label)
+    own = list(map(shared, labels))
+    words: dict[str, list[Label]] = {text: [] for text, times in Counter(own).items() if times > 1}
+    for label, text in zip(labels, own, strict=True):
+        if text in words:
+            words[text].append(label)
     declared, found = set(listed), dict[Label, Label]()
-    for spellings in (spellings for spellings in words.values() if len(spellings) > 1):
+    for spellings in words.values():
         for one_class in _one_class_each(spellings, sides, declared, match):
             best = min(
                 one_class, key=lambda x: (x not in declared, *(-side.get(x, 0) for side in sides), str(x))

@@ -9,13 +9,17 @@ import numpy as np
 from ...core.counts import Counts
 from ...metrics.cells import Cells
 
+_LEAST_GAIN = 0.02  # in accuracy
+
 
 def better_names(counts: Counts, cells: Cells) -> dict[int, int]:
     """Predicted class -> the true class that it seems to stand for. Empty where the names look right."""
     scale = counts.rows / cells.n  # significance is judged in rows, whatever they weigh
     amount, right = counts.amount * scale, cells.margins.TP * scale
     wrong = (counts.truth != counts.pred) & (counts.pred < counts.k)
-    if not (amount[wrong] > right[counts.truth[wrong]]).any():
+    largest = right.copy()
+    np.fmax.at(largest, counts.truth[wrong], amount[wrong])
+    if np.nansum(largest - right) < _LEAST_GAIN * counts.rows:
         return {}
     partner: dict[int, tuple[int, float]] = {}
     taken: set[int] = set()
@@ -43,7 +47,7 @@ def better_names(counts: Counts, cells: Cells) -> dict[int, int]:
         if clear and (after > rows / 2 or after > 4 * (by_chance + len(chain))):
             renamed.update({pred: moves[pred] for pred in chain})
             gain += after - before
-    return renamed if gain >= 0.02 * counts.rows else {}
+    return renamed if gain >= _LEAST_GAIN * counts.rows else {}
 
 
 def _chains(moves: dict[int, int]) -> Iterator[list[int]]:
