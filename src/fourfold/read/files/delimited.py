@@ -75,7 +75,7 @@ class Delimited(Grid):
             yield block
 
     def pieces(self, places: Sequence[int]) -> Iterator[Piece]:
-        few = {at: 2 * len({cells[at] for cells in self.sample}) < len(self.sample) for at in places}
+        few = {at: _recurs([cells[at] for cells in self.sample]) for at in places}
         gaps: list[Row] = []  # empty lines are missing values only if a value follows
         for rows, table in self._parts(in_parallel(partial(self._by_arrow, few), self._body())):
             if table is None:
@@ -193,6 +193,12 @@ class Delimited(Grid):
             return table
         kept = pa.py_buffer(np.packbits(~odd, bitorder="little"))  # pa.array would import pandas
         return table.filter(pa.Array.from_buffers(pa.bool_(), len(odd), [None, kept]))
+
+
+def _recurs(values: Sequence[str]) -> bool:
+    """Whether most of the later values are among the earlier ones, as classes are and sorted ids are not."""
+    earlier, later = set(values[: len(values) // 2]), values[len(values) // 2 :]
+    return 2 * sum(value in earlier for value in later) > len(later)
 
 
 def _strings(column: Any) -> Any:

@@ -16,6 +16,7 @@ from ..memory.columns import Coded, Column, objects
 from ..table import NO_PARTNER, Table, blocks
 from . import row_order
 from .ids import Id, Ids, id_columns
+from .keys import rows_by_code
 from .lookup import Lookup, lookup
 from .repeats import refuse_repeats
 
@@ -168,8 +169,7 @@ class ById(Joined):
             ours = np.concatenate([ours, np.flatnonzero(spare)])
         self._partners, left_out = [], 0
         for at, theirs in enumerate(others, 1):
-            rows: Array = np.full(size, -1, np.int32 if len(theirs) < 2**31 else np.int64)
-            rows[theirs] = np.arange(len(theirs), dtype=rows.dtype)
+            rows = rows_by_code(theirs, size)
             if np.count_nonzero(rows >= 0) < len(theirs):
                 ids.refuse_duplicate(at, theirs)
             self._partners.append(rows[ours])

@@ -21,7 +21,7 @@ Keys: TypeAlias = "Array | pa.Array"
 _RESPELT = r"[^ -~]|^[+ ]| $|^-0$|^-?[0-9]+[.,][0-9e+]+$"
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _HASHED_BYTES = 64
-_STEP = 1 << 18
+_STEP = 1 << 15
 
 
 def as_keys(column: Column) -> Keys:
@@ -73,8 +73,8 @@ def _as_integers(text: pa.Array) -> Keys:
 
 
 def _narrow(numbers: Array) -> Array:
-    small = numbers.min(initial=0) >= 0 and numbers.max(initial=0) < 2**31
-    return numbers.astype(np.int32 if small else np.int64, copy=False)
+    most = numbers.max(initial=0) if numbers.min(initial=0) >= 0 else 2**31
+    return numbers.astype(np.uint8 if most < 2**8 else np.int32 if most < 2**31 else np.int64, copy=False)
 
 
 def _may_be_respelt(text: pa.Array) -> bool:
@@ -111,7 +111,7 @@ def first_missing(keys: Keys) -> int | None:
 
 
 def factorize(parts: list[Keys]) -> Array:
-    """For the ids end to end, codes that are equal where the ids are, and less than four times their number.
+    """For the ids end to end, codes that are equal where the ids are, and at most four times their number.
 
     `parts` is emptied, to free its memory early.
     """
@@ -119,40 +119,55 @@ def factorize(parts: list[Keys]) -> Array:
 
     parts[:] = filter(len, parts)
     if all(isinstance(part, np.ndarray) for part in parts):
-        numbers: Array = np.concatenate([np.empty(0, np.int32), *parts])
-        parts.clear()
-        if not len(numbers) or int(numbers.max()) - int(numbers.min()) < 4 * len(numbers):
-            numbers -= numbers.min() if len(numbers) else 0
-            return numbers
-        ids = arrow_numbers(numbers)
+        ids = np.concatenate(parts or [np.empty(0, np.uint8)])
     else:
         narrow = (
             all(getattr(x, "type", None) == "string" for x in parts) and sum(x.nbytes for x in parts) < 2**31
         )
         ids = pa.concat_arrays(parts if narrow else [as_text(part) for part in parts])
-        parts.clear()
-        pa.default_memory_pool().release_unused()
-    return _mend_collisions(ids, _first_of_hash(ids))
+    parts.clear()
+    pa.default_memory_pool().release_unused()
+    return _codes(ids)
 
 
 def combine(columns: Sequence[Array]) -> Array:
-    """One code for each combination of several columns' codes."""
+    """One code for each combination of several columns' codes. The first column is overwritten."""
     codes, *others = columns
     for other in others:
         width = int(other.max(initial=0)) + 1
         small = (int(codes.max(initial=0)) + 1) * width < 2**31
-        codes = codes.astype(np.int32 if small else np.int64)
+        codes = codes.astype(np.int32 if small else np.int64, copy=False)
         codes *= width
         codes += other
-        codes = factorize([codes])
+        codes = _codes(codes)
     return codes
+
+
+def _codes(ids: Keys) -> Array:
+    """Integers that lie close together become their own codes, in place."""
+    if isinstance(ids, np.ndarray):
+        least, most = (ids.min(), ids.max()) if len(ids) else (0, 0)
+        if int(most) - int(least) <= 4 * len(ids):
+            return np.subtract(ids, least, out=ids) if least else ids
+        ids = arrow_numbers(ids)
+    return _mend_collisions(ids, _first_of_hash(ids))
+
+
+def rows_by_code(codes: Array, size: int) -> Array:
+    """For each of `size` codes, the last row that has it, or -1."""
+    rows: Array = np.full(size, -1, np.int32 if len(codes) < 2**31 else np.int64)
+    for start in range(0, len(codes), _STEP):
+        own = codes[start : start + _STEP].astype(np.intp)  # narrower indexes are several times slower
+        rows[own] = np.arange(start, start + len(own), dtype=rows.dtype)
+    return rows
 
 
 def _hashes(ids: pa.Array) -> Array:
     """64 bits of each id. Of text, its length and its end are hashed, since paths and URLs start alike."""
     if ids.type not in ("string", "large_string"):
-        total = arrow_view(ids).astype(np.uint64) * _MIX
-        return (total ^ (total >> 32)) * _MIX
+        total = np.multiply(arrow_view(ids), _MIX, dtype=np.uint64, casting="unsafe")
+        total ^= total >> 32
+        return total * _MIX
     offsets, data = arrow_bytes(ids)
     lengths = np.diff(offsets)
     padded = np.concatenate([np.zeros(_HASHED_BYTES, np.uint8), data])
@@ -174,22 +189,21 @@ def _first_of_hash(ids: pa.Array) -> Array:
     """
     size = len(ids)
     bits = size.bit_length()
-    packed = np.empty(size, np.uint64)
+    packed, low = np.empty(size, np.uint64), np.uint64((1 << bits) - 1)
     for start in range(0, size, _STEP):
         hashes = _hashes(ids[start : start + _STEP])
-        packed[start : start + _STEP] = hashes >> bits << bits | np.arange(
-            start, start + len(hashes), dtype=np.uint64
-        )
+        hashes &= ~low
+        np.bitwise_or(hashes, np.arange(start, start + len(hashes), dtype=np.uint64), packed[start : start + _STEP])
     packed.sort()
     codes = np.arange(size, dtype=np.int32 if size < 2**31 else np.int64)
     start = 0
     while start < size:
-        last = packed[min(start + _STEP, size) - 1] | np.uint64((1 << bits) - 1)
+        last = packed[min(start + _STEP, size) - 1] | low
         block = packed[start : int(packed.searchsorted(last, "right"))]  # whole runs of one hash
-        rows, hashes = (block & np.uint64((1 << bits) - 1)).view(np.int64), block >> bits
+        rows, hashes = (block & low).view(np.int64), block >> bits
         later = np.flatnonzero(hashes[1:] == hashes[:-1]) + 1
         opens = np.where(np.diff(later, prepend=-1) > 1, later - 1, 0)  # where each run of `later` starts
-        codes[rows[later]] = rows[np.maximum.accumulate(opens)]
+        codes[rows.take(later)] = rows.take(np.maximum.accumulate(opens)).astype(codes.dtype)
         start += len(block)
     return codes
 
