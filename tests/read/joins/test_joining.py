@@ -274,3 +274,25 @@ def test_rows_of_totals_take_no_part_in_a_join(files, id):
     rows = ["x,r,a,a", "y,r,a,b", "z,r,b,b", "Right,,,2"]
     paths = files(*["text,run,truth,pred\n" + "\n".join(rows) + "\n"] * 2)
     assert "3 rows" in str(ff.compare(data=paths, id=id))
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "shown"),
+    [
+        ("{:03}".format, str, "'001'.*'1'"),
+        ("img{}".format, lambda x: f"{'IMG' if x % 2 else 'img'}{x}", "'img1'.*'IMG1'"),
+    ],
+)
+def test_ids_that_match_but_for_zeros_or_case_are_refused(files, ours, theirs, shown):
+    truth = "id,truth\n" + "".join(f"{ours(at)},{'ab'[at % 2]}\n" for at in range(1, 150))
+    pred = "id,pred\n" + "".join(f"{theirs(at)},a\n" for at in range(149, 0, -1))
+    with pytest.raises(InputError, match=f"spelt in two ways.*{shown}"):
+        count(files(truth, pred), id="id")
+
+
+def test_other_ids_with_no_partner_are_only_counted(files):
+    truth, pred = (
+        f"id,{name}\n" + "".join(f"x{at:03},{'ab'[at % 2]}\n" for at in ids)
+        for name, ids in (("truth", range(90)), ("pred", range(10, 100)))
+    )
+    assert count(files(truth, pred), id="id").unanswered == 10

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
 
 from ...core.errors import InputError, listing, quote
+from ...core.labels import look
 from ...core.mass import Array
-from ..memory.columns import Column
+from ..memory.columns import Column, arrow_numbers
 from ..memory.frames import Batches
 from ..table import Table
 from .keys import Keys, as_keys, as_text, combine, factorize, first_missing
+
+_LEADING_ZEROS = re.compile(r"(?<![0-9.])0+(?=[0-9])")
+_MOST_COMPARED = 1000, 50_000  # of the first table's ids with no partner, and of another's
 
 Id = Hashable | Sequence[Hashable]
 """A column's name, several, or None."""
@@ -43,6 +48,7 @@ class Ids:
         self.tables, self.names, self.gaps = tables, names, gaps
         self._keys: list[list[Keys]] = [[] for _ in names[0]]
         self._lengths = [0] * len(tables)
+        self._any_text = False
 
     def read(self, at: int, others: Sequence[Hashable] = ()) -> Iterator[Sequence[Column]]:
         """Keep one table's ids while giving its `others` columns. Read each table to its end, in order."""
@@ -52,6 +58,7 @@ class Ids:
                 start = self._lengths[at]
                 for chunk in getattr(column, "chunks", [column]):
                     kept.append(as_keys(chunk))
+                    self._any_text |= not isinstance(kept[-1], np.ndarray)
                     if not self.gaps and (row := first_missing(kept[-1])) is not None:
                         raise InputError(
                             f"The id column {quote(name)} is empty at {table.place(start + row)}. "
@@ -71,14 +78,35 @@ class Ids:
             deque(self.read(at), maxlen=0)
         return self.codes()
 
-    def show(self, at: int, row: int) -> str:
-        """One row's id, for a message. The table is read again, since only codes are kept."""
+    def _spelt(self, at: int, rows: Array) -> Iterator[tuple[str, ...]]:
+        """The ids of ascending rows. The table is read again, since only codes are kept."""
         for columns in self.tables[at].slices(self.names[at]):
-            if row < len(columns[0]):
-                values = [as_text(as_keys(column[row : row + 1]))[0].as_py() for column in columns]
-                return quote(values[0] if len(values) == 1 else tuple(values))
-            row -= len(columns[0])
-        raise IndexError(row)
+            own, rows = np.split(rows, [rows.searchsorted(len(columns[0]))])
+            if len(own):
+                picked = (as_text(as_keys(column)).take(arrow_numbers(own)).to_pylist() for column in columns)
+                yield from zip(*picked, strict=True)
+            if not len(rows := rows - len(columns[0])):
+                return
+
+    def show(self, at: int, row: int) -> str:
+        """One row's id, for a message."""
+        return _quoted(next(self._spelt(at, np.array([row]))))
+
+    def refuse_respelt(self, at: int, unmatched: Sequence[Array]) -> None:
+        """Refuse where the `unmatched` rows of the first table and of another would match but for their spelling."""
+        if not self._any_text or not all(map(len, unmatched)):
+            return
+        ours, theirs = (
+            {tuple(_LEADING_ZEROS.sub("", look(x)) for x in id): id for id in self._spelt(table, rows[:most])}
+            for table, rows, most in zip((0, at), unmatched, _MOST_COMPARED, strict=True)
+        )
+        alike = [key for key in ours if key in theirs]
+        if len(alike) >= max(3, min(len(ours), len(theirs)) / 10):  # a few can be alike by chance
+            raise InputError(
+                f"Some ids are spelt in two ways: {self.tables[0].name} has {_quoted(ours[alike[0]])}, and "
+                f"{self.tables[at].name} has {_quoted(theirs[alike[0]])}. Spell the ids alike. A spreadsheet keeps "
+                "leading zeros only in a column that it opens as text."
+            )
 
     def refuse_duplicate(self, at: int, codes: Array) -> None:
         """Refuse an id that two rows of one table have."""
@@ -91,6 +119,10 @@ class Ids:
             f"The id {self.show(at, first)} is a duplicate: it is at {places[0]} and at {places[1]}. Each id in "
             f"{listing(self.names[at])} may occur once. If it takes more columns to tell rows apart, list them all."
         )
+
+
+def _quoted(id: tuple[str, ...]) -> str:
+    return quote(id[0] if len(id) == 1 else id)
 
 
 def is_unique(codes: Array) -> bool:

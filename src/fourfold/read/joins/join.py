@@ -173,16 +173,26 @@ class ById(Joined):
             if np.count_nonzero(rows >= 0) < len(theirs):
                 ids.refuse_duplicate(at, theirs)
             self._partners.append(rows[ours])
-            matched = self._partners[-1] >= 0
-            if len(theirs) and self._length and not matched[: self._length].any():
-                raise InputError(
-                    f"{self.tables[0].name} and {self.tables[at].name} have no id in common: one starts with "
-                    f"{ids.show(0, 0)} and the other with {ids.show(at, 0)}. Spell the ids alike."
-                )
-            left_out += len(theirs) - int(np.count_nonzero(matched))
+            self._refuse_misspelt(ids, at, len(theirs))
+            left_out += len(theirs) - int(np.count_nonzero(self._partners[-1] >= 0))
         if left_out:
             self.left_out["no_partner"] = left_out
         return len(ours) - self._length
+
+    def _refuse_misspelt(self, ids: Ids, at: int, length: int) -> None:
+        """Refuse a table of this `length` that shares no id with the first, or spells some in another way."""
+        partners = self._partners[at - 1][: self._length]
+        lacking = np.flatnonzero(partners < 0)
+        if not len(lacking) or not length:
+            return
+        if len(lacking) == self._length:
+            raise InputError(
+                f"{self.tables[0].name} and {self.tables[at].name} have no id in common: one starts with "
+                f"{ids.show(0, 0)} and the other with {ids.show(at, 0)}. Spell the ids alike."
+            )
+        unused = np.ones(length + 1, bool)
+        unused[partners] = False
+        ids.refuse_respelt(at, [lacking, np.flatnonzero(unused[:-1])])
 
     def _partners_of(self, row: int) -> list[tuple[Table, int]]:
         rows = [row if row < self._length else -1, *(int(rows[row]) for rows in self._partners)]

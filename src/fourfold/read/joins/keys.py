@@ -74,7 +74,7 @@ def _as_integers(text: pa.Array) -> Keys:
 
 def _narrow(numbers: Array) -> Array:
     most = numbers.max(initial=0) if numbers.min(initial=0) >= 0 else 2**31
-    return numbers.astype(np.uint8 if most < 2**8 else np.int32 if most < 2**31 else np.int64, copy=False)
+    return numbers.astype(np.int8 if most < 2**7 else np.int32 if most < 2**31 else np.int64, copy=False)
 
 
 def _may_be_respelt(text: pa.Array) -> bool:
@@ -111,7 +111,7 @@ def first_missing(keys: Keys) -> int | None:
 
 
 def factorize(parts: list[Keys]) -> Array:
-    """For the ids end to end, codes that are equal where the ids are, and at most four times their number.
+    """For the ids end to end, codes that are equal where the ids are, and less than four times their number.
 
     `parts` is emptied, to free its memory early.
     """
@@ -119,7 +119,7 @@ def factorize(parts: list[Keys]) -> Array:
 
     parts[:] = filter(len, parts)
     if all(isinstance(part, np.ndarray) for part in parts):
-        ids = np.concatenate(parts or [np.empty(0, np.uint8)])
+        ids = np.concatenate(parts or [np.empty(0, np.int8)])
     else:
         narrow = (
             all(getattr(x, "type", None) == "string" for x in parts) and sum(x.nbytes for x in parts) < 2**31
@@ -147,7 +147,7 @@ def _codes(ids: Keys) -> Array:
     """Integers that lie close together become their own codes, in place."""
     if isinstance(ids, np.ndarray):
         least, most = (ids.min(), ids.max()) if len(ids) else (0, 0)
-        if int(most) - int(least) <= 4 * len(ids):
+        if int(most) - int(least) < max(4 * len(ids), 1):
             return np.subtract(ids, least, out=ids) if least else ids
         ids = arrow_numbers(ids)
     return _mend_collisions(ids, _first_of_hash(ids))
@@ -193,7 +193,9 @@ def _first_of_hash(ids: pa.Array) -> Array:
     for start in range(0, size, _STEP):
         hashes = _hashes(ids[start : start + _STEP])
         hashes &= ~low
-        np.bitwise_or(hashes, np.arange(start, start + len(hashes), dtype=np.uint64), packed[start : start + _STEP])
+        np.bitwise_or(
+            hashes, np.arange(start, start + len(hashes), dtype=np.uint64), packed[start : start + _STEP]
+        )
     packed.sort()
     codes = np.arange(size, dtype=np.int32 if size < 2**31 else np.int64)
     start = 0
