@@ -157,7 +157,8 @@ class Delimited(Grid):
         separator = self.dialect.separator.encode()
         padded = any(b' "' in bytes(_strings(x.chunk(0)).buffers()[2]) for x in table.columns)
         if not spans and not padded:  # only the last line can have left a quote open
-            start = max(data.rfind(end, 0, -2) for end in b"\r\n") + 1
+            start = data.rfind(b"\n", 0, -2) + 1
+            start = data.rfind(b"\r", start, -2) + 1 or start
             return self.dialect.is_row(data[start:].decode(), self.layout.width)
         if separator in b"\t " and data.count(separator) > table.num_rows * (self.layout.width - 1):
             return False

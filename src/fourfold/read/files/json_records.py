@@ -171,10 +171,12 @@ def _by_arrow(kinds: dict[str, Any], block: Block) -> Any:
     if not block.data.startswith(b"{"):
         return None
     schema = pa.schema([(name, pa.type_for_alias(kind)) for name, kind in kinds.items()])
+    # For more than this at once, the parser takes fresh memory from the system each time.
+    size = max(1 << 19, 64 * len(block.data) // max(block.lines, 1))
     try:
         table = arrow_json.read_json(
             pa.BufferReader(block.data),
-            arrow_json.ReadOptions(use_threads=False, block_size=len(block.data) + 1),
+            arrow_json.ReadOptions(use_threads=False, block_size=size),
             arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
         )
     except pa.ArrowException:
