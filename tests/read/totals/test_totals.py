@@ -4,6 +4,7 @@ import io
 import random
 from collections import Counter
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -240,7 +241,6 @@ def test_a_rare_class_in_an_engine_is_data(tmp_path, text):
 WORDS_ONLY = "truth,pred\n" + "a,a\nb,b\nb,a\na,a\n" * 10
 
 
-@pytest.mark.parametrize("form", [pd.Series.copy, pd.Series.to_numpy, pd.Series.tolist])
 @pytest.mark.parametrize(
     ("rows", "last"),
     [
@@ -253,12 +253,35 @@ WORDS_ONLY = "truth,pred\n" + "a,a\nb,b\nb,a\na,a\n" * 10
     ],
     ids=range(6),
 )
-def test_columns_taken_from_a_sheet_give_what_the_sheet_gives(rows, last, form):
+def test_columns_taken_from_a_sheet_give_what_the_sheet_gives(rows, last):
     clean, sheet = (pd.read_csv(io.StringIO(text)) for text in (rows, rows + last))
     expected = ff.confusion_matrix(data=clean)
-    for found in (ff.confusion_matrix(form(sheet.truth), form(sheet.pred)), ff.confusion_matrix(data=sheet)):
+    for found in (ff.confusion_matrix(sheet.truth, sheet.pred), ff.confusion_matrix(data=sheet)):
         assert (found.labels, found.to_numpy().tolist()) == (expected.labels, expected.to_numpy().tolist())
         assert found.left_out == {"totals": len(last.split())}
+
+
+@pytest.mark.parametrize("form", [pd.Series.to_numpy, pd.Series.tolist])
+@pytest.mark.parametrize("rows", [BITS, WORDS_ONLY], ids=range(2))
+def test_lists_and_arrays_lose_a_row_that_says_total(rows, form):
+    sheet = pd.read_csv(io.StringIO(rows + "Total,40"))
+    found = ff.confusion_matrix(form(sheet.truth), form(sheet.pred))
+    assert (found.n, found.accuracy, found.left_out) == (40, 0.75, {"totals": 1})
+
+
+@pytest.mark.parametrize("form", [list, np.array])
+def test_a_batch_keeps_a_last_row_that_equals_a_count_or_a_sum(form):
+    for batch in ([0] * 10 + [1, 11], [0, 1] * 6 + [6], ["a", "b"] * 8 + ["16"]):
+        for options in ({}, {"missing": "drop"}):
+            assert ff.confusion_matrix(form(batch), form(batch), **options).n == len(batch)
+    assert ff.evaluate(*[form([0] * 16 + [1])] * 2, by=form(["a", "b"] * 8 + ["all"])).n == 17
+    assert ff.curves(form(["ok"] * 15 + ["error"]), np.arange(16.0), positive="error").metric("roc_auc") == 1
+
+
+def test_a_score_of_one_is_no_error_rate():
+    rows = {"truth": ["ok"] * 30 + ["error"], "score": [0] * 30 + [1]}
+    with pytest.raises(InputError, match="unclear whether"):
+        ff.evaluate(data=rows, score="score", positive="error")
 
 
 def test_totals_leave_the_scores_groups_and_weights_of_loose_columns():

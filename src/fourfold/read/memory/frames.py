@@ -12,7 +12,7 @@ from typing import Any
 from ...core.errors import InputError, listing, quote
 from ..roles.usual_names import LIKELY, rank
 from ..table import INDEX, SAMPLE, Arrays, Table, as_objects, is_saved_index, with_list_cells
-from ..totals.suspects import is_caption
+from ..totals.suspects import is_caption, names_a_summary
 from ..totals.table import TableWithTotals
 from .columns import Column, Opaque, as_column, library, to_ndarray
 
@@ -49,13 +49,21 @@ class Frame(TableWithTotals):
 
 
 class LooseColumns(Arrays, TableWithTotals):
-    """Columns passed one by one. Those that were taken from a sheet still end in its row of totals."""
+    """Columns passed one by one. Those that were taken from a sheet still end in its row of totals.
+
+    A frame's columns are searched as the frame would be. Lists, arrays and tensors are searched only if they end in
+    a word such as 'Total', since the last class of a program's batch can equal a count or a sum by chance.
+    """
+
+    def __init__(self, things: Mapping[str, Any]) -> None:
+        super().__init__(things)
+        self._from_frame = all(library(x) in ("pandas", "polars", "pyarrow") for x in things.values())
 
     def cells(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
         return Arrays.slices(self, names)
 
     def slices(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
-        return self.cells(names) if self.ends_in_data else TableWithTotals.slices(self, names)
+        return TableWithTotals.slices(self, names) if self._may_end_in_totals else self.cells(names)
 
     def has_totals(self) -> bool:
         """Whether `slices` leaves any row out."""
@@ -63,19 +71,25 @@ class LooseColumns(Arrays, TableWithTotals):
         return bool(self.totals)
 
     @cached_property
-    def ends_in_data(self) -> bool:
-        """Whether the last labels are like those above, which spares most columns the search for totals."""
+    def _may_end_in_totals(self) -> bool:
         sides = (x for role, x in self.held.items() if role.startswith(("truth", "pred", "rater")))
-        return all(isinstance(x, Opaque) or _ends_in_a_class(as_objects(x[-SAMPLE:])) for x in sides)
+        is_odd = _ends_in_a_new_label if self._from_frame else _ends_in_a_summary
+        return any(len(x) and not isinstance(x, Opaque) and is_odd(x) for x in sides)
 
 
-def _ends_in_a_class(cells: Sequence[Any]) -> bool:
-    """Whether the last cell recurs and is no caption. A list, as in multilabel rows, cannot be totals either."""
-    if not cells or not _is_single(last := cells[-1]):
-        return True
-    if not isinstance(last, int | float | str) or is_caption(str(last)):
+def _ends_in_a_summary(column: Column) -> bool:
+    last = as_objects(column[-1:])[0]
+    return isinstance(last, str) and names_a_summary(last.strip())
+
+
+def _ends_in_a_new_label(column: Column) -> bool:
+    """Whether the last cell is a caption or unlike those above. A list, as in multilabel rows, is never totals."""
+    *above, last = as_objects(column[-SAMPLE:])
+    if not _is_single(last):
         return False
-    return any(type(cell) is type(last) and cell == last for cell in cells[:-1])
+    if not isinstance(last, int | float | str) or is_caption(str(last)):
+        return True
+    return not any(type(cell) is type(last) and cell == last for cell in above)
 
 
 def as_frame(data: Any) -> Frame | None:

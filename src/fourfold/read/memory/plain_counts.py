@@ -32,15 +32,17 @@ _MOST_FIGURES = 4  # two rows of totals
 
 def count_plain(truth: Any, pred: Any, positive: Any = None, weight: Any = None) -> Counts | None:
     """The counts of two columns of small integers, or of two short columns of words or other integers."""
+    from_frame = False
     if type(truth) is not np.ndarray or type(pred) is not np.ndarray:
         if not _pair_by_position(truth, pred):
             return None
+        from_frame = type(truth).__name__ == type(pred).__name__ == "Series"
         truth, pred = _bare(truth, "truth"), _bare(pred, "pred")
     if weight is None:
         counts = _count_integers(truth, pred) or _count_encoded(truth, pred)
     else:
         counts = _count_weighted(truth, pred, weight)
-    if counts is None or (len(counts.meta.labels) > 2 and _needs_label_rules(counts)):
+    if counts is None or _is_all_wrong(counts) or (from_frame and _may_hold_totals(counts)):
         return None
     if positive is None:
         return counts
@@ -68,12 +70,16 @@ def count_plain_scored(truth: Any, score: Any) -> Counts | None:
     return Counts(t, p, Mass(table[t, p]), meta, scores=Scores({labels[1]: ranking}))
 
 
-def _needs_label_rules(counts: Counts) -> bool:
-    """Whether the sides may have no class in common, or the largest number may be from a row of totals."""
+def _is_all_wrong(counts: Counts) -> bool:
+    """Whether no row is right among four classes or more, as when the sides name their classes differently."""
+    truth, pred = counts.truth, counts.pred
+    return len(counts.meta.labels) > 3 and truth[0] != pred[0] and not (truth == pred).any()
+
+
+def _may_hold_totals(counts: Counts) -> bool:
+    """Whether the largest label is rare and far above the others, as a count or a sum would be."""
     truth, pred, labels = counts.truth, counts.pred, counts.meta.labels
-    if len(labels) > 3 and truth[0] != pred[0] and not (truth == pred).any():
-        return True
-    if isinstance(labels[-1], str) or labels[-1] <= len(labels):
+    if len(labels) < 3 or isinstance(labels[-1], str) or labels[-1] <= len(labels):
         return False
     jumps = any(int(high) > 2 * int(low) for low, high in pairwise(labels[-_MOST_FIGURES - 1 :]))
     return jumps and counts.mass.rows[np.maximum(truth, pred) == len(labels) - 1].sum() <= _MOST_FIGURES

@@ -80,6 +80,8 @@ class RunningTotals:
             predicted[pair[-1]] += count * bool(pair[0])
         rows = true.total() - true.pop("", 0)
         hits = {pair[0]: count for pair, count in self.pairs.items() if pair[0] and pair[1:] == pair[:1]}
+        if not hits:  # as where the second column holds scores
+            return
         for count in (sum(hits.values()), rows - sum(hits.values())):
             yield from (count, count / max(rows, 1))
         if len(true) == 2:
