@@ -189,3 +189,34 @@ def test_a_truth_in_two_forms_is_asked_about():
     with pytest.raises(ff.InputError, match="in short and in full"):
         cm(truth, pred)
     assert cm(truth, pred, aliases={"Y": "yes", "N": "no"}).accuracy == 1
+
+
+def test_results_in_two_forms_add_up_as_their_rows_would(tmp_path):
+    short, full = cm(["Y", "N"], ["Y", "N"]), cm(["yes", "no"], ["yes", "yes"])
+    short.save(tmp_path / "short.json")
+    full.save(tmp_path / "full.json")
+    for first, second in ((short, full), (ff.load(tmp_path / "short.json"), ff.load(tmp_path / "full.json"))):
+        with pytest.raises(ff.InputError, match="in short and in full"):
+            first + second
+    assert (cm(["Y", "N"], ["Y", "N"], aliases={"Y": "yes", "N": "no"}) + full).labels == ["no", "yes"]
+
+
+def test_listing_one_form_does_not_make_classes_of_the_other():
+    rows = ["Y", "yes", "no", "N"]
+    with pytest.raises(ff.InputError, match="in short and in full"):
+        cm(rows, rows, labels=["no", "yes"])
+    assert cm(rows, rows, labels=rows).labels == rows
+
+
+def test_an_untrained_model_can_miss_a_whole_batch_of_numbered_classes():
+    assert cm([17] * 30 + [18] * 34, [2, 6] * 32).accuracy == 0
+    assert cm(list(range(3, 1000, 15)), list(range(5, 1000, 15))).accuracy == 0
+    with pytest.raises(ff.InputError, match="no class in common"):
+        cm([17, 18] * 500, [2, 6] * 500)
+    with pytest.raises(ff.InputError, match="looks like an id"):
+        cm(list(range(3, 1000, 10)), [0, 1] * 50)
+
+
+@pytest.mark.parametrize("answer", ["no prediction", "Unable to predict"])
+def test_an_answer_that_mentions_predicting_is_no_header(answer):
+    assert cm(["Y", "N", "N"], [answer, "N", "N"]).accuracy == 2 / 3

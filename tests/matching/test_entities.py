@@ -194,3 +194,12 @@ def test_accuracy_is_undefined_and_gates_work():
     report = ff.entities(*tagged("BI"))
     assert np.isnan(report.metric("accuracy"))
     assert [ff.check(report, x).status for x in ("micro_f1 >= 0.5", "recall[PER] >= 0.9")] == ["pass", "fail"]
+
+
+def test_types_with_nothing_in_common_are_refused_and_the_advice_works():
+    truth, pred = [["B-PER", "O", "B-LOC"]] * 10, [["B-PERSON", "O", "B-GPE"]] * 10
+    with pytest.raises(ff.InputError, match="no class in common"):
+        ff.entities(truth, pred)
+    assert ff.entities(truth, pred, aliases={"PERSON": "PER", "GPE": "LOC"}).metric("micro_f1") == 1
+    assert ff.entities(truth, pred, labels=["PER", "LOC", "PERSON", "GPE"]).metric("micro_f1") == 0
+    assert ff.entities(truth[:2], pred[:2]).metric("micro_f1") == 0

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import chain
 
 from .errors import InputError, listing
-from .labels import Label, from_text, has_text
+from .labels import Label, from_text, has_text, sort
 
 MATCHES = ("auto", "exact", "loose", "contains")
 
@@ -75,12 +75,16 @@ def word_among(classes: Iterable[Label]) -> Callable[[Label], str]:
     return word_in_full if true and binary else word
 
 
-def has_mixed_forms(classes: Collection[Label]) -> bool:
-    """Whether the classes are just true and false, or yes and no, and one is there in two forms."""
-    if len(classes) > _MOST_SPELLINGS:
-        return False
-    full = set(map(word_in_full, classes))
-    return len(full) < len(set(map(word, classes))) and full in ({"true", "false"}, {"yes", "no"})
+def _refuse_mixed_forms(true: Collection[Label], listed: Collection[Label]) -> None:
+    """Refuse true classes that are just true and false, or yes and no, with one there in two forms."""
+    if len(true) > _MOST_SPELLINGS or set(true) <= set(listed):
+        return
+    full = set(map(word_in_full, true))
+    if len(full) < len(set(map(word, true))) and full in ({"true", "false"}, {"yes", "no"}):
+        raise InputError(
+            f"The truth has {listing(sort(true))}, which may be two classes in short and in full. Say which are "
+            "one with aliases=, or list every class with labels=."
+        )
 
 
 def is_letter(label: Label) -> bool:
@@ -109,7 +113,9 @@ def respellings(
     labels = dict.fromkeys(chain(listed, *sides))
     if match == "exact" or not has_text(labels):
         return {}
-    shared = word_among(chain(listed, (label for label, rows in sides[0].items() if rows)))
+    true = [label for label, rows in sides[0].items() if rows]
+    _refuse_mixed_forms(true, listed)
+    shared = word_among(chain(listed, true))
     own = list(map(shared, labels))
     words: dict[str, list[Label]] = {text: [] for text, times in Counter(own).items() if times > 1}
     for label, text in zip(labels, own, strict=True):

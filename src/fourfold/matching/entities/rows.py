@@ -12,6 +12,7 @@ from ...core.errors import InputError, quote
 from ...core.keys import KeyColumn
 from ...core.labels import Label, clean, spelling
 from ...core.meta import Meta, Note
+from ...read.labels.refusals import refuse_no_class_in_common
 from ...read.options import Options, as_list
 from ..keys import OUTCOME
 from ..rows import MatchedRows, classes_of, common_classes, item_ids, of_partner
@@ -66,6 +67,11 @@ def match_entities(
         return true, said, match_spans(true, said)
 
     lenient = matched(reading.spans)
+    found = {
+        role: [types[at] for at in np.unique(spans.type)]
+        for role, spans in zip(("truth", "pred"), lenient[:2], strict=True)
+    }
+    refuse_no_class_in_common(found, min(map(len, lenient[:2])), options, options.declared)
     well_formed = lenient if reading.well_formed is None else matched(reading.well_formed)
     (true, said, pairs), other = (well_formed, lenient) if strict else (lenient, well_formed)
     totals = {

@@ -17,7 +17,7 @@ _DECORATED = re.compile(r"(Name: .*, )?(Length: \d+, )?dtype: \w+.*|shape: \([\d
 def is_printed_frame(name: str, text: Sequence[str], expected: Collection[str]) -> bool:
     """Whether runs of spaces separate the cells of these first lines. A print that is not whole is refused."""
     lines = {at: line.strip() for at, line in enumerate(text, 1) if not is_blank([line])}
-    if not any("  " in line or line != line.strip() for line in text):
+    if not any("  " in line or line.startswith(" ") for line in text):
         return False
     rows = [Row(at, line.split()) for at, line in lines.items()]
     top = named_row(rows, expected)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from ...core import labels as rules
@@ -10,10 +10,12 @@ from ...core.errors import InputError, listing, quote
 from ...core.keys import PRED, TRUTH
 from ...core.labels import Label
 from ...core.printed import is_printed_list, is_printed_record
-from ...core.spelling import has_mixed_forms, word, word_among
+from ...core.spelling import word, word_among
 from ...core.table import CountTable
 from ..options import Options
 from ..roles.usual_names import names_predictions, rank
+
+_LARGEST_BATCH, _MOST_NUMBERED = 512, 2048  # the rows and the classes of a usual training loop
 
 
 def refuse_header_rows(table: CountTable, found: Mapping[str, list[Any]], options: Options) -> None:
@@ -25,7 +27,7 @@ def refuse_header_rows(table: CountTable, found: Mapping[str, list[Any]], option
         said = table.columns[PRED].decode() == name
         truth = table.columns[TRUTH].decode()
         first, *others = set(truth[said])
-        if not others and rank(first, "truth") and said[truth == first].all():
+        if not others and isinstance(first, str) and rank(first, "truth") and said[truth == first].all():
             raise InputError(
                 f"A row holds {listing([first, name])}, which look like the names of columns. Leave it out with "
                 f"ignore={quote(first)}. If it is data, list the classes with labels=."
@@ -46,11 +48,6 @@ def refuse_other_than_classes(
         _refuse_ids(found, rows)
         for role, labels in answers:
             _refuse_lists(role, labels, truth)
-        if options.match != "exact" and has_mixed_forms(truth):
-            raise InputError(
-                f"{first} has {listing(rules.sort(truth))}, which may be two classes in short and in full. Say "
-                "which are one with aliases=, or list every class with labels=."
-            )
         words = sorted(rules.maybe_missing(truth))
         if words and len(words) == sum(isinstance(label, str) for label in truth) < len(truth):
             raise InputError(
@@ -102,8 +99,8 @@ def refuse_no_class_in_common(
             continue
         true, answered, declared = (set(map(word, side)) for side in (truth, labels, listed))
         shared = word_among([*truth, *listed])
-        shortened = set(map(shared, truth)) <= set(map(shared, labels))
-        if true & answered or shortened or (true & declared and answered & declared):
+        other_forms = set(map(shared, truth)) <= set(map(shared, labels))  # 'T' and 'F' for true and false
+        if true & answered or other_forms or (true & declared and answered & declared):
             continue
         sides = f"{first} has {listing(rules.sort(truth))}; {role} has {listing(rules.sort(labels))}"
         sentences = any(isinstance(label, str) and " " in label for label in labels)
@@ -123,10 +120,21 @@ def refuse_no_class_in_common(
 def _are_two_codings(truth: Sequence[Any], answers: Sequence[Any], rows: int) -> bool:
     """Whether sides with no class in common are more than a batch that a poor model got all wrong.
 
-    That happens where labels hardly repeat, and to the numbered classes of a training loop.
+    That happens where labels hardly repeat, and to the numbered classes of a training loop. In a small batch,
+    numbers are another coding only if the answers are 0, 1, ..., as from a model trained on encoded labels.
     """
-    repeated = rows >= 2 * (len(truth) + len(answers))
-    return repeated and (len(truth) == len(answers) or rules.has_text([*truth, *answers]))
+    if rows < 2 * (len(truth) + len(answers)):
+        return False
+    if rules.has_text([*truth, *answers]):
+        return True
+    return len(truth) == len(answers) and (rows > _LARGEST_BATCH or set(answers) == set(range(len(answers))))
+
+
+def _is_batch_of_many_classes(labels: Collection[Any], others: Collection[Any]) -> bool:
+    """Whether both sides are a thin sample of numbered classes, as 64 images from 1,000 classes are."""
+    if not others or not all(type(x) is int and 0 <= x < _MOST_NUMBERED for x in (*labels, *others)):
+        return False
+    return bool(max(labels) > 4 * len(labels) and max(others) > 2 * len(others))
 
 
 def _refuse_ids(found: Mapping[str, list[Any]], rows: int) -> None:
@@ -135,7 +143,9 @@ def _refuse_ids(found: Mapping[str, list[Any]], rows: int) -> None:
         if rows < 50 or len(labels) <= 0.95 * rows:
             continue
         others = {label for other, side in found.items() if other != role for label in side}
-        if 4 * len(others.intersection(labels)) < len(labels):
+        if 4 * len(others.intersection(labels)) < len(labels) and not _is_batch_of_many_classes(
+            labels, others
+        ):
             raise InputError(
                 f"{role} has {len(labels):,} different values in {rows:,} rows ({listing(labels[:3])}, ...), so it "
                 "looks like an id or free text. Choose the column of classes, or list them with labels=. For "

@@ -121,8 +121,8 @@ def is_role(name: Hashable) -> bool:
 
 
 def names_predictions(label: Hashable) -> bool:
-    """Whether a label reads as the name of a column of predictions, such as 'y_pred'."""
-    return isinstance(label, str) and len(label) < _LONGEST_NAME and rank(label, "pred") >= LIKELY
+    """Whether a label reads as the name of a column of predictions, such as 'y_pred' but not 'no prediction'."""
+    return isinstance(label, str) and len(label) < _LONGEST_NAME and whole_rank(label, "pred") >= LIKELY
 
 
 def is_id(name: Hashable) -> bool:
