@@ -126,3 +126,11 @@ def test_the_picture_marks_the_size():
 def test_refusals_name_the_cause(goal, options, says):
     with pytest.raises(ff.InputError, match=says):
         ff.plan(goal, **options)
+
+
+def test_a_trivial_plan_is_in_the_singular_and_within_the_range():
+    text = " ".join(str(ff.plan("recall", expected=0.9, width=0.9)).split())
+    assert "1 positive gives" in text and "1 positives" not in text and "1.8" not in text
+    assert "Label 1 row." in str(ff.plan("accuracy", expected=0.9, width=0.95))
+    with pytest.raises(ff.InputError, match="wider than 1"):
+        ff.plan("recall", expected=0.9, width=5)

@@ -44,8 +44,16 @@ class Question(NamedTuple):
             return "exact_power" if self.requirement else f"width_{self.method}"
         return "paired" if self.requirement and self.expectation.discordant is not None else "square_root"
 
+    @property
+    def widest(self) -> float:
+        """The width of the metric's whole range."""
+        low, high = self.expectation.measured.span
+        return high - low
+
     def size(self, aim: float) -> SampleSize | None:
-        """The size for this power or width, or None where that is out of reach."""
+        """The size for this power or width, or None where that is out of reach or spans the whole range."""
+        if self.requirement is None and aim >= self.widest:
+            return None
         size, at_size = self._size(self.expectation.measured, aim), self.expectation.at_size
         for _ in range(_REFINEMENTS):  # a small sample's interval is wider than the square root rule has it
             size = self._size(at_size(max(size.rows, _FEWEST_ROWS)), aim) if size and at_size else size
@@ -114,6 +122,11 @@ def answer(question: Question) -> Answer:
                 f"At {'a change' if requirement.relative else 'a value'} of {value:.4g}, no number of rows would show "
                 f"{quote(requirement.text)}. The value has to be beyond the bar, with room to spare."
             )
+    if not requirement and question.aim >= question.widest:
+        raise InputError(
+            f"No interval of {question.metric} is wider than {question.widest:g}, so width={question.aim:g} takes no "
+            "rows. For 5 points either side, pass width=0.1."
+        )
     if question.test == "width_wald" and measured.trials and measured.trials[1] in (0, 1):
         raise InputError("A Wald interval has no width at a share of 0 or 1. Leave out method=.")
     if (size := question.size(question.aim)) is None:

@@ -29,6 +29,7 @@ def plan_sentence(answer: Answer, study: StudyPlan, locale: Locale) -> str:
             f"plan.{question.goal}",
             expected=expected,
             size=_size(answer, answer.size, locale),
+            count=answer.count(answer.size),
             requirement=question.requirement and question.requirement.text,
             title=metric,
             aim=_aim(answer, question.aim),
@@ -38,7 +39,8 @@ def plan_sentence(answer: Answer, study: StudyPlan, locale: Locale) -> str:
 
 
 def _size(answer: Answer, size: SampleSize, locale: Locale) -> str:
-    own = locale("plan.count", count=answer.count(size), kind=locale(f"word.{answer.kind}"))
+    count = answer.count(size)
+    own = locale("plan.count", count=count, kind=locale(f"word.{answer.kind}", count=count))
     if answer.kind == "all_rows" or not answer.question.expectation.rows_known:
         return own
     return locale("plan.count_in_rows", own=own, rows=size.rows)
