@@ -98,3 +98,12 @@ def test_rows_that_the_labelled_ones_stand_for_are_not_said_to_be_left_out():
 def test_the_warning_about_unlabelled_rows_holds_whether_or_not_they_are_weighted_for():
     with pytest.warns(UserWarning, match="1 of the rows have no true label, so the figures rest on those"):
         ff.curves([0, 1, None], [0.2, 0.9, 0.5])
+
+
+def test_a_comparison_says_why_an_interval_stands_beside_a_dash():
+    labelled = [0, 1, 1, 0] * 10
+    found = ff.compare(
+        labelled + [None] * 60, labelled + [0] * 60, labelled + [1] * 60, judge=labelled + [1] * 60
+    )
+    text = " ".join(str(found).split())
+    assert "have no labelled row" in text and "A dash with an interval" in text and "undefined" not in text

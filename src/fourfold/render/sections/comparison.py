@@ -10,7 +10,15 @@ from ...analysis.compare.comparison import Difference, MetricComparison
 from ..document import Block, Cell, Document, Heading, Row, Table, Text
 from ..locale import Locale, capital
 from .changes import change_blocks, class_table, shown_rows
-from .matrix import count_cell, estimate_cell, estimate_row, p_cell, positive_sentence, provenance
+from .matrix import (
+    count_cell,
+    estimate_cell,
+    estimate_row,
+    p_cell,
+    positive_sentence,
+    provenance,
+    unsettled_note,
+)
 
 if TYPE_CHECKING:
     from ...read.second_pass.changes import ChangedRows
@@ -28,13 +36,19 @@ def verdict(comparison: MetricComparison, locale: Locale) -> str:
         return capital(locale(key, best=names[comparison.order[0]], others=others, metric=metric))
     first, second = comparison.shown
     change, p_value, _, winner = comparison.difference(first, second)
-    if math.isnan(change.value):
+    if math.isnan(change.value) and math.isnan(change.low):
         return locale("compare.undefined", metric=metric)
     facts = {"metric": metric, "p": p_value, "level": comparison.level}
-    if winner is None:
-        key = "compare.no_interval" if math.isnan(change.low) else "compare.unclear"
+    if winner is None or math.isnan(change.value):
+        key = (
+            "unsettled"
+            if math.isnan(change.value)
+            else "no_interval"
+            if math.isnan(change.low)
+            else "unclear"
+        )
         return locale(
-            key,
+            f"compare.{key}",
             first=names[first],
             second=names[second],
             change=locale.number(change.value, sign=True),
@@ -103,7 +117,8 @@ def _methods(parts: Sequence[MetricComparison], locale: Locale) -> Text:
     for part in parts:
         for test in dict.fromkeys(part.difference(*pair).test for pair in part.pairs):
             tests.setdefault(test, []).append(locale.metric(part.metric))
-    small = [locale("report.intervals", level=main.level)]
+    estimates = (part.estimate(model) for part in parts for model in part.shown)
+    small = [locale("report.intervals", level=main.level), unsettled_note(estimates, locale)]
     for test, metrics in tests.items():
         says = locale(f"compare.test_{test}")
         own = len(parts) > 1 and len(tests) > 1
@@ -171,6 +186,10 @@ def _groups(comparison: MetricComparison, locale: Locale, brief: bool) -> Iterat
     names = [comparison.models.names[model] for model in shown]
     yield Heading(locale("title.groups", by=by))
     yield Table([by, locale("word.rows"), *names, *[locale("compare.difference")] * two], rows, sortable=True)
+    if unsettled := unsettled_note(
+        (groups[x].estimate(at) for x in order[: len(rows)] for at in shown), locale
+    ):
+        yield Text(unsettled, "quiet")
     if len(rows) < len(groups):
         yield Text(locale("compare.groups_cut", shown=len(rows), groups=len(groups)), "quiet")
 

@@ -23,6 +23,7 @@ from .matrix import (
     number_cell,
     positive_sentence,
     provenance,
+    unsettled_note,
 )
 
 _MOST_CELLS = 16
@@ -103,10 +104,8 @@ def corrected_blocks(
     yield Table(
         ["", *(locale(f"estimate.{x}") for x in ("corrected", "naive", "by_judge")[: 2 + judged])], rows
     )
-    small = [locale("report.intervals", level=estimator.level)]
-    if any(math.isnan(x.estimate.value) and not math.isnan(x.estimate.low) for x in metrics.values()):
-        small.append(locale("estimate.unsettled"))
-    yield Text(locale.join(small), "quiet")
+    unsettled = unsettled_note((x.estimate for x in metrics.values()), locale)
+    yield Text(locale.join([locale("report.intervals", level=estimator.level), unsettled]), "quiet")
     if cells := int(estimator.sample.unseen.sum()):
         yield Text(locale("note.unseen", cells=cells, share=estimator.sample.unseen_share))
 

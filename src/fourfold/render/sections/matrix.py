@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ...analysis.matched.error_kinds import true_and_predicted
@@ -39,6 +40,12 @@ def estimate_cell(estimate: Iterable[float], locale: Locale, change: bool = Fals
     return Cell(
         locale.number(value, change), locale.span(low, high, change), "change" * change, (value, low, high)
     )
+
+
+def unsettled_note(estimates: Iterable[Iterable[float]], locale: Locale) -> str:
+    """Why an interval stands beside a dash, if any of these does."""
+    unsettled = any(math.isnan(value) and not math.isnan(low) for value, low, _ in estimates)
+    return locale("estimate.unsettled") if unsettled else ""
 
 
 def estimate_row(name: str, size: float | None, estimates: Iterable[Iterable[float]], locale: Locale) -> Row:
