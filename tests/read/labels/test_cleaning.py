@@ -85,3 +85,18 @@ def test_a_background_is_in_every_error_and_in_no_average(tmp_path):
     assert (report.metric("micro_precision"), report.metric("macro_recall"), report.n) == (1 / 3, 0.5, 6)
     report.save(tmp_path / "saved.json")
     assert str(ff.load(tmp_path / "saved.json")) == str(report)
+
+
+def test_the_longest_of_many_names_that_start_alike_is_meant():
+    classes = [" ".join(["very"] * times + ["good"]) for times in range(40)]
+    classes += [f"{name} indeed" for name in classes] + [f"class {at}" for at in range(300)]
+    answers = [f"I would say {name.upper()}, all told." for name in classes]
+    assert ff.confusion_matrix(classes, answers, match="contains").accuracy == 1
+
+
+def test_each_of_many_ignored_labels_is_left_out_in_every_spelling():
+    truth = [f"{spelling}{at}" for at in range(50) for spelling in ("class ", "Class_")]
+    ignore = ["absent", *(f"CLASS-{at}" for at in range(2, 50))]
+    assert ff.confusion_matrix(truth, truth, ignore=ignore, match="loose").n == 4
+    with pytest.raises(ff.InputError, match="names 'pad;', but the truth has 'pad'"):
+        ff.confusion_matrix([*truth, "pad"], [*truth, "pad"], ignore=[*ignore, "pad;"], match="loose")

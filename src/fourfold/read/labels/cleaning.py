@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import filterfalse, groupby
+from os.path import commonprefix
 from typing import Any
 
 from ...core import labels as rules
@@ -15,6 +17,7 @@ from ..options import Options, as_pairs
 # Scripts that put no space between words, so that a name may start or end anywhere.
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _LETTER = rf"[^\W_{_UNSPACED}]"
+_MOST_NESTED = 20  # groups in a pattern, which `re` compiles by recursion
 
 
 def clean_values(columns: Sequence[Coded], text: bool) -> list[list[Any]]:
@@ -71,8 +74,7 @@ def named_classes(
     meant = {_spelt_alike(spelling): label for spelling, label in reversed(spellings)}
     shared = word_among(classes)
     alone = {shared(spelling): label for spelling, label in spellings}
-    longest_first = sorted(meant, key=len, reverse=True)
-    pattern = re.compile("|".join(map(_as_words, longest_first)) or "(?!)")
+    pattern = _as_words(meant)
     known = set(classes)
 
     def named(answer: Any) -> Label | None:
@@ -84,8 +86,21 @@ def named_classes(
     return [named(answer) for answer in answers]
 
 
-def _as_words(name: str) -> str:
-    """A pattern for the name, but not inside a longer word or number, nor before the sign of a grade such as A+."""
-    before = rf"(?<!{_LETTER})(?<!\d[.,])" if re.match(_LETTER, name) else ""
-    after = rf"(?!{_LETTER}|[.,]\d|[+#]|['’]{_LETTER})" if re.match(_LETTER, name[-1]) else ""
-    return f"{before}(?{'' if is_letter(name) else 'i'}:{re.escape(name)}){after}"
+def _as_words(names: Collection[str]) -> re.Pattern[str]:
+    """A pattern for any name, but not inside a longer word or number, nor before the sign of a grade such as A+."""
+    before = rf"(?:(?<!{_LETTER})(?<!\d[.,])|(?!{_LETTER}))"
+    after = rf"(?:(?!{_LETTER}|[.,]\d|[+#]|['’]{_LETTER})|(?<!{_LETTER}))"
+    letters, words = sorted(filter(is_letter, names)), sorted(filterfalse(is_letter, names))
+    initials = re.escape("".join(sorted({name[:1] for name in names})))
+    start = f"(?=(?i:[{initials}]))" if initials else ""  # the quickest test, so it comes first
+    return re.compile(f"{start}{before}(?:(?i:{_any_of(words)})|{_any_of(letters)}){after}")
+
+
+def _any_of(names: Sequence[str], levels: int = _MOST_NESTED) -> str:
+    """A pattern for the sorted names, longest first. It is a prefix tree, so more names hardly slow a search."""
+    if len(names) < 2 or not levels:
+        return f"(?:{'|'.join(map(re.escape, reversed(names))) if names else '(?!)'})"
+    shared = commonprefix(names)  # noqa: RUF071 (they are no paths)
+    rests = (name.removeprefix(shared) for name in names)
+    branches = [_any_of(list(branch), levels - 1) for _, branch in groupby(rests, lambda rest: rest[:1])]
+    return f"{re.escape(shared)}(?:{'|'.join(reversed(branches))})"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...core.errors import InputError, quote, warn
 from ...core.keys import REASONS, KeyColumn
 from ...core.labels import Label
 from ...core.mass import Array
-from ...core.spelling import named_by
+from ...core.spelling import named_by, word
 from ...core.table import CountTable
 from ..memory.columns import Coded
 from ..options import Options, as_list
@@ -42,20 +43,28 @@ def ignored_labels(options: Options, truth: Collection[Any]) -> set[Label]:
     """The labels that `ignore=` stands for, in every spelling that the truth has."""
     given = [value for value in as_list(options.ignore) if rules.clean(value) is not None]
     known = set(truth) - {None} if given else set()
-    ignored: set[Label] = set()
-    for value in given:
-        own = stands_for(value, known, options, "ignore=")
-        alike = [x for x in known if rules.look(x) == rules.look(value)] if own.isdisjoint(known) else []
-        if alike and options.match != "exact":
+    spellings = defaultdict[str, list[Label]](list)
+    for label in known:
+        spellings[word(label)].append(label)
+    wanted = [_label_for(value, known, options, "ignore=") for value in given]
+    listed = options.declared
+    found = [named_by(label, spellings[word(label)], options.spelling, listed) for label in wanted]
+    absent = {rules.look(x): x for x, own in zip(given, found, strict=True) if own.isdisjoint(known)}
+    for label in known if absent and options.match != "exact" else ():
+        if (look := rules.look(label)) in absent:
             raise InputError(
-                f"ignore= names {quote(value)}, but the truth has {quote(alike[0])}. Spell it as it is there."
+                f"ignore= names {quote(absent[look])}, but the truth has {quote(label)}. Spell it as it is there."
             )
-        ignored |= own
-    return ignored
+    return set().union(*found)
 
 
 def stands_for(value: Any, known: Collection[Label], options: Options, option: str) -> set[Label]:
     """The labels that an option's value stands for: by its display name, and in any spelling."""
+    return named_by(_label_for(value, known, options, option), known, options.spelling, options.declared)
+
+
+def _label_for(value: Any, known: Collection[Label], options: Options, option: str) -> Label:
+    """The label that an option's value is, or is the display name of."""
     wanted = rules.match(value, known)
     shown = options.names.items() if hasattr(options.names, "items") else ()
     named = [rules.match(label, known) for label, name in shown if str(name) == str(wanted)]
@@ -68,7 +77,7 @@ def stands_for(value: Any, known: Collection[Label], options: Options, option: s
             f"{option} {quote(value)} is one class's label and another's name (that of {quote(named[0])}), so it is "
             "ambiguous. Give names= that differ from the labels, such as 'class 1'."
         )
-    return named_by(named[0] if len(named) == 1 else wanted, known, options.spelling, options.declared)
+    return named[0] if len(named) == 1 else wanted
 
 
 def announce(table: CountTable, options: Options) -> None:
