@@ -12,6 +12,7 @@ import pyarrow as pa
 import pytest
 
 import fourfold as ff
+from fourfold.read.times.stamps import StampReader
 from fourfold.read.times.text import parse_time
 
 RANDOM = np.random.default_rng(7)
@@ -234,3 +235,17 @@ def test_times_given_to_by_point_to_time():
     with pytest.raises(ff.InputError, match="time="):
         ff.evaluate(LABELS, LABELS, by=TIMES)
     assert "time=" in ff.evaluate(LABELS, LABELS, by=TIMES.dt.date).to_text()
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    ["%m/%d/%Y %I:%M:%S %p", "%d %b %Y %H:%M:%S.%f", "%Y年%m月%d日 %H:%M:%S", "%Y/%m/%d %H:%M:%S+05:30"],
+)
+def test_written_times_keep_their_minutes_and_seconds(spelling):
+    stamps = StampReader("mdy").read([*TIMES.dt.strftime(spelling), None], str)
+    assert stamps.seconds.tolist() == [*SECONDS, 0]
+
+
+def test_an_unreadable_time_is_quoted_as_it_was_written():
+    with pytest.raises(ff.InputError, match="'31 Feb 2024 9:45'"):
+        days(["5 Jan 2024 9:30", "31 Feb 2024 9:45"])

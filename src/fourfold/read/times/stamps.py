@@ -13,7 +13,7 @@ from ...core.labels import NO_VALUE, clean
 from ...core.mass import Array
 from ..memory.columns import Coded, Column, arrow_valid, arrow_view, encode
 from ..numbers import Place, as_numbers, is_numeric
-from .text import EITHER, Written, parse_time
+from .text import EITHER, Written, parse_time, split_hour
 
 DAY, QUARTER_HOUR = 86_400, 900
 EXCEL_DAYS = (20_000, 80_000)
@@ -90,12 +90,14 @@ class StampReader:
         return _from_iso(column) if "string" in str(column.type).partition("<")[0] else None
 
     def _from_values(self, coded: Coded, place: Place) -> Stamps:
-        """Each distinct value is read once."""
-        values = coded.values.tolist()
-        seconds, kinds = np.zeros(len(values) + 1, np.int64), np.full(len(values) + 1, MISSING)
+        """Each distinct value is read once, and text once for each hour."""
+        split = [*map(split_hour, coded.values.tolist()), (None, 0)]
+        hours = encode([hour for hour, _ in split])
+        values, codes = hours.values.tolist(), hours.codes[coded.codes]
+        seconds, kinds = np.zeros(len(values), np.int64), np.full(len(values), MISSING)
         numbers: dict[int, float] = {}
         orders: dict[str, int] = {}
-        for at in np.flatnonzero(np.bincount(coded.codes, minlength=len(values))[: len(values)]).tolist():
+        for at in np.flatnonzero(np.bincount(codes)).tolist():
             match self._meaning(values[at]):
                 case float(number):
                     numbers[at] = number
@@ -105,13 +107,14 @@ class StampReader:
                 case None:
                     kinds[at] = UNREADABLE
         seconds[list(numbers)], kinds[list(numbers)] = from_numbers(np.array(list(numbers.values())))
-        if (unread := kinds[coded.codes] == UNREADABLE).any():
+        if (unread := kinds[codes] == UNREADABLE).any():
             row = int(unread.argmax())
-            raise _unreadable(values[coded.codes[row]], place(row))
+            raise _unreadable(coded.values.item(coded.codes[row]), place(row))
         for order, at in orders.items():
             if order and order not in self.orders:
-                self.orders[order] = f"{place(int((coded.codes == at).argmax()))} has {quote(values[at])}"
-        return Stamps(seconds[coded.codes], kinds[coded.codes])
+                row = int((codes == at).argmax())
+                self.orders[order] = f"{place(row)} has {quote(coded.values.item(coded.codes[row]))}"
+        return Stamps(seconds[codes] + np.array([past for _, past in split])[coded.codes], kinds[codes])
 
     def _meaning(self, value: Any) -> Written | float | None:
         """A time; a number, which is NaN for an empty cell; or None for what is neither."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 EITHER = "either"
@@ -25,6 +25,9 @@ _DATES = (
     r"(?P<month>[a-z]{3,9})\.? (?:(?P<day>\d\d?)(?:st|nd|rd|th)?,? )?(?P<year>\d{4})",
 )
 _PATTERNS = [re.compile(_WEEKDAY + date + _CLOCK, re.ASCII) for date in _DATES]
+_PAST_THE_HOUR = re.compile(
+    r"([^:\[]*[ T午]\d\d?):([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?((?:[ A-Za-z+-].*)?)", re.ASCII
+)
 _MINGUO = 1911
 """Taiwan's official years count from this one."""
 
@@ -62,6 +65,18 @@ def parse_time(text: str, date_order: str | None = None) -> Written | None:
         return Written(clock, None, order)
     offset = timedelta(hours=int(parts.get("hours", 0)), minutes=int(parts.get("minutes", 0)))
     return Written(clock, -offset if parts.get("sign") == "-" else offset, order)
+
+
+def split_hour(value: Any) -> tuple[Any, int]:
+    """A written time on the hour, which many rows share, and the seconds past it. Any other value stays whole.
+
+    >>> split_hour("5 Jan 2024 3:30:15 PM")
+    ('5 Jan 2024 3:00 PM', 1815)
+    """
+    if not (isinstance(value, str) and (found := _PAST_THE_HOUR.fullmatch(value))):
+        return value, 0
+    hour, minute, second, rest = found.groups("0")
+    return f"{hour}:00{rest}", 60 * int(minute) + int(second)
 
 
 def _place_day(parts: dict[str, str], date_order: str | None) -> str | None:
