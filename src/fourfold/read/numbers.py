@@ -6,6 +6,7 @@ import contextlib
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,8 @@ def column_with_decimal(column: Column, mark: str) -> Column:
         if not pc.any(pc.match_substring_regex(text, rf"^\s*{_AMBIGUOUS.pattern}\s*$")).as_py():
             return column
         column = column.to_pylist()
-    return [with_decimal(cell, mark) for cell in column]
+    read = cache(partial(with_decimal, mark=mark))
+    return [read(cell) if type(cell) is str else cell for cell in column]
 
 
 def is_number(cell: str) -> bool:

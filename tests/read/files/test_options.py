@@ -69,9 +69,13 @@ def test_decimal_in_an_object_of_columns(tmp_path):
     assert cells(count(path, weight="w", decimal=",")) == {(0, 0): 1200, (1, 0): 950}
 
 
-def test_numbers_in_a_sheet_are_never_in_doubt(tmp_path):
+@pytest.mark.parametrize("decimal", [None, ".", ","])
+def test_numbers_in_a_sheet_are_never_in_doubt(tmp_path, decimal):
     pd.DataFrame({"truth": ["a", "b"], "pred": "a", "w": [1.125, 950]}).to_excel(tmp_path / "a.xlsx")
-    assert cells(count(tmp_path / "a.xlsx", weight="w")) == {("a", "a"): 1.125, ("b", "a"): 950}
+    assert cells(count(tmp_path / "a.xlsx", weight="w", decimal=decimal)) == {
+        ("a", "a"): 1.125,
+        ("b", "a"): 950,
+    }
 
 
 @pytest.mark.parametrize(

@@ -9,13 +9,14 @@ import numpy as np
 
 from ...core.errors import InputError, quote
 from ...core.mass import Array, check_total
-from ..numbers import parse_count
+from ..numbers import LARGEST, parse_count
 
 SHARES = (
     "It looks like shares or percentages, but whole counts are needed to say how sure a figure is. "
     "Multiply each row's shares by its number of examples, and round. "
     'If a point groups thousands, pass decimal=",".'
 )
+_NUMBERS = (int, float, np.integer)
 
 
 def with_decimal_mark(cells: list[list[str]], decimal: str) -> list[list[str]]:
@@ -51,7 +52,7 @@ def as_floats(cells: Any) -> Any:
 
 
 def _parse(cell: Any, row: int) -> float:
-    if isinstance(cell, str) and cell.isdecimal():
+    if (isinstance(cell, str) and cell.isdecimal()) or (isinstance(cell, _NUMBERS) and 0 <= cell < LARGEST):
         return float(cell)
     if isinstance(cell, str) and cell.endswith(("%", "％")):
         raise InputError(f"The table has {quote(cell)}. {SHARES}")
