@@ -135,7 +135,7 @@ class Counts:
         """Whether the classes were reweighted to given shares."""
         return self.meta.prevalence is not None
 
-    @property
+    @cached_property
     def class_factors(self) -> Array | None:
         """With a `fixed_mix`, what each class's weights were multiplied by; where unknown, their mean weight."""
         if not self.fixed_mix:
