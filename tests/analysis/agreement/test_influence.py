@@ -33,6 +33,6 @@ def test_linearised_limits_agree_with_drawn_ones(monkeypatch):
 
 def test_raters_who_never_agree_on_many_items_still_get_an_interval():
     first, second = np.divmod(np.arange(1600), 40)
-    low, high = ff.agreement(first, second + 40).interval("agreement")
+    low, high = ff.agreement(first, second + 40, labels=range(80)).interval("agreement")
     assert low == 0
     assert 1 / 1600 < high < 4 / 1600
