@@ -134,3 +134,4 @@ def test_a_trivial_plan_is_in_the_singular_and_within_the_range():
     assert "Label 1 row." in str(ff.plan("accuracy", expected=0.9, width=0.95))
     with pytest.raises(ff.InputError, match="wider than 1"):
         ff.plan("recall", expected=0.9, width=5)
+    assert ff.plan("accuracy", expected=(0.8, 0.9), width=1.2).rows > 0

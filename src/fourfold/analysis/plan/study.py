@@ -46,9 +46,9 @@ class Question(NamedTuple):
 
     @property
     def widest(self) -> float:
-        """The width of the metric's whole range."""
-        low, high = self.expectation.measured.span
-        return high - low
+        """The width of the metric's whole range, or of that of its change, which can go either way."""
+        measured = self.expectation.measured
+        return (measured.span[1] - measured.span[0]) * (1 if measured.baseline is None else 2)
 
     def size(self, aim: float) -> SampleSize | None:
         """The size for this power or width, or None where that is out of reach or spans the whole range."""
@@ -124,7 +124,7 @@ def answer(question: Question) -> Answer:
             )
     if not requirement and question.aim >= question.widest:
         raise InputError(
-            f"No interval of {question.metric} is wider than {question.widest:g}, so width={question.aim:g} takes no "
+            f"No interval here is wider than {question.widest:g}, so width={question.aim:g} takes no "
             "rows. For 5 points either side, pass width=0.1."
         )
     if question.test == "width_wald" and measured.trials and measured.trials[1] in (0, 1):
