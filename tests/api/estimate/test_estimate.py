@@ -404,3 +404,9 @@ def test_sparse_cells_are_pooled_only_with_those_labelled_at_their_rate(chance):
         )
         errors.append(result.metric("accuracy") - (truth == pred).mean())
     assert abs(np.mean(errors)) < 0.012
+
+
+def test_a_part_with_a_judge_does_not_add_to_one_without():
+    truth, pred = [0, 1, None, 1], [0, 1, 1, 0]
+    with pytest.raises(ff.InputError, match="judge= for every part"):
+        ff.estimate(truth, pred, judge=[0, 1, 1, 1]) + ff.estimate(truth, pred)

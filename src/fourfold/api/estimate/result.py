@@ -244,7 +244,9 @@ class Estimation(Result):
 
 
 def _added(first: CountTable, second: CountTable) -> CountTable:
-    """Refused where one part counts rows with no prediction and the other left them out, as their whole would not."""
+    """The sum, unless the parts differ in having a judge, or in whether rows with no prediction count."""
+    if (VERDICT in first.columns) != (VERDICT in second.columns):
+        raise InputError("Only one of these estimates has a judge. Pass judge= for every part, or for none.")
     table = first + second
     if "no_prediction" in table.left_out and (table.codes(PRED) == len(table.meta.labels)).any():
         raise InputError(
