@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from reading import cells, count, write
 
+import fourfold as ff
 from fourfold.core.errors import InputError
 
 PETS = pd.DataFrame({"truth": ["cat", "dog", "dog", "貓"] * 70, "pred": ["cat", "dog", "cat", "貓"] * 70})
@@ -57,3 +58,9 @@ def test_the_index_is_no_part_of_a_lone_column(tmp_path):
 def test_a_print_that_has_lost_something_is_refused(tmp_path, text):
     with pytest.raises(InputError, match=r"line \d+.*to_csv"):
         count(write(tmp_path, "a.txt", text))
+
+
+def test_a_list_of_labels_with_a_trailing_space_is_no_printed_frame(tmp_path):
+    truth = write(tmp_path, "a.txt", "true label\nnot spam\nspam\n")
+    pred = write(tmp_path, "b.txt", "predicted label\nnot spam \nnot spam\n")
+    assert ff.confusion_matrix(data=[truth, pred]).accuracy == 0.5

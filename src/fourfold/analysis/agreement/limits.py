@@ -31,7 +31,7 @@ def limits(sums: ItemSums, values: Mapping[str, float], level: float) -> list[tu
     return [draws.limits(level)[::2] for draws in _drawn(sums, [COEFFICIENTS[name] for name in values])]
 
 
-class _Further:
+class _WithPseudoItems:
     """The items of `sums`, followed by `kinds` pseudo-items of the mean size: unanimous, or with a single dissent."""
 
     def __init__(self, sums: ItemSums) -> None:
@@ -52,7 +52,7 @@ class _Further:
 
 
 def _linearised(sums: ItemSums, values: Mapping[str, float]) -> Iterator[Uncertainty]:
-    further = _Further(sums)
+    further = _WithPseudoItems(sums)
     every = further.counting(sums.times, np.zeros(further.kinds))
     for name, value in values.items():
         seen, unseen = np.split(INFLUENCES[name](every), [len(sums.times)])
@@ -62,7 +62,7 @@ def _linearised(sums: ItemSums, values: Mapping[str, float]) -> Iterator[Uncerta
 
 
 def _drawn(sums: ItemSums, coefficients: Sequence[Coefficient]) -> list[bootstrap.Draws]:
-    further = _Further(sums)
+    further = _WithPseudoItems(sums)
     kinds = np.eye(further.kinds)
     with_each = further.counting(sums.times, kinds)
     extremes = [tuple(np.argsort(x(with_each))[[0, -1]].tolist()) for x in coefficients]

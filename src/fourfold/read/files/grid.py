@@ -25,9 +25,8 @@ _HEADER_ROWS = 3
 """The most rows of words that are expected under the names. Orange's files have two."""
 
 _DOTS = {"..", "...", "…", "⋮"}
-_NOUNS = (
-    "text|object|character|category|factor|discrete|continuous|double|number|文字|數值"  # can be classes too
-)
+# Names of column types. Those in the first list are everyday words, and so can be classes too.
+_NOUNS = "text|object|character|category|factor|discrete|continuous|double|number|文字|數值"
 _TYPES = "str|string|(var)?char|chr|categorical|fct|nominal|u?int|integer|bigint|float|dbl|numeric|bool(ean)?|字串|整數"
 _TYPE = re.compile(rf"<?((?P<noun>{_NOUNS})|{_TYPES})\d*(\(\d+\))?>?", re.IGNORECASE)
 
@@ -207,14 +206,17 @@ class Grid(FileTable):
 
 
 def _is_heading(word: str, below: Sequence[str]) -> bool:
-    """Whether the word names a type, or stands above numbers. A short column needs the clearer signs."""
-    values = below[_HEADER_ROWS - 1 :]
-    long = len(values) >= ENOUGH_ROWS
-    values = values if long else below
-    numeric, kind = all(map(is_number, values)), _TYPE.fullmatch(word)
-    if not kind or any(map(_TYPE.fullmatch, values)):
-        return numeric and long
-    return bool(values) and (long or numeric or not kind["noun"])
+    """Whether the word stands above many numbers, or names a type where the values below do not.
+
+    An everyday word such as 'text' is not taken for a type above only a few other words.
+    """
+    data = below[_HEADER_ROWS - 1 :]
+    many = len(data) >= ENOUGH_ROWS
+    values = data if many else below
+    numeric, type_name = all(map(is_number, values)), _TYPE.fullmatch(word)
+    if not type_name or any(map(_TYPE.fullmatch, values)):
+        return numeric and many
+    return bool(values) and (many or numeric or not type_name["noun"])
 
 
 def _first_filled(rows: Iterable[Row]) -> list[Row]:

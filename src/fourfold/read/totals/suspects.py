@@ -118,7 +118,7 @@ class _Column:
     def is_whole(self) -> bool:
         return all(number.is_integer() for number in self.numbers)
 
-    def is_far_below(self, value: float) -> bool:
+    def is_outlier(self, value: float) -> bool:
         """Whether the value is too large to be just a further numbered class."""
         size = len(self.cells)
         early = _Column(self.cells[: max(size // 2 + 1, size - MOST_ROWS)])  # later rows may be totals too
@@ -209,7 +209,7 @@ def _judge(cells: Sequence[str], above: Sequence[Sequence[str]], labels: Sequenc
         return Suspect(cells, (foreign or metric) and len(words) < 2, not (foreign or metric), novel)
     gap = any(not cell and at not in labels and all(columns[at].cells) for at, cell in enumerate(cells))
     fraction = any(not values[at].is_integer() for at in new)
-    beyond = any(columns[at].is_far_below(values[at]) for at in new)
+    beyond = any(columns[at].is_outlier(values[at]) for at in new)
     if (new and gap) or fraction or (long and (other_kind or beyond)):
         return Suspect(cells, long and other_kind and new == classes, False, novel)
     return None
