@@ -89,3 +89,13 @@ def test_bins_are_applied_before_counting(bins, monkeypatch):
         before = ff.evaluate("y", score="s", by="age", bins=bins, data=source)
         assert before == after and len(before.counts.table) <= 20
         assert before.groups[None].rows == 1
+
+
+@pytest.mark.parametrize("labels", [["c0", "c1", "c2"], [0, 1, 2]])
+def test_numbered_columns_fit_classes_with_or_without_their_letters(labels):
+    scores = {f"prob_c{at}": PROBABILITIES[:, at] for at in (2, 0, 1)}
+    report = ff.evaluate(np.array(labels)[TRUTH], score=scores)
+    assert report.labels == labels
+    assert report.metric("log_loss") == pytest.approx(
+        ff.evaluate(TRUTH, score=PROBABILITIES).metric("log_loss")
+    )

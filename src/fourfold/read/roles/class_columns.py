@@ -44,8 +44,11 @@ def _shared_start(names: Sequence[str]) -> str:
     return "".join(letters[0] for letters in takewhile(lambda x: len(set(x)) == 1, zip(*names, strict=False)))
 
 
-def stems(names: Sequence[Any]) -> list[Any]:
-    """The names without what they all share, such as 'prob_' or '.pred_', cut at a separator."""
+def stems(names: Sequence[Any], to_numbers: bool = True) -> list[Any]:
+    """The names without what they all share, such as 'prob_' or '.pred_', cut at a separator.
+
+    With `to_numbers`, names such as 'p0' and 'p1' lose their letters too.
+    """
     if len(names) < 2 or not all(isinstance(name, str) for name in names):
         return list(names)
     head = re.sub(r"[^\W_]+$", "", _shared_start(names))
@@ -53,7 +56,8 @@ def stems(names: Sequence[Any]) -> list[Any]:
     cut = [name[len(head) : len(name) - len(tail)] for name in names]
     numbered = [re.fullmatch(r"([^\W\d_]+)(\d+)", name) for name in cut]
     if (
-        all(numbered)
+        to_numbers
+        and all(numbered)
         and len({found[1] for found in numbered if found}) == 1
         and any(x and x[2] == "0" for x in numbered)
     ):
@@ -81,6 +85,7 @@ class Binding:
             [spelling(key) for key in keys],
             [spelling(shown.get(str(key), key)) for key in keys],
             [spelling(shown.get(str(key), key)) for key in stems(keys)],
+            [spelling(key) for key in stems(keys, to_numbers=False)],
             [spelling(key) for key in stems(keys)],
         ]
         self._places: dict[Any, int] = {}
