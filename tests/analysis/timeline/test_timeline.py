@@ -254,3 +254,14 @@ def test_a_log_whose_first_row_has_no_truth_is_not_taken_for_a_matrix(tmp_path, 
     (tmp_path / "log.csv").write_text("\n".join(["truth,pred,at", *lines]))
     assert run(["timeline", str(tmp_path / "log.csv"), "--time", "at"]) == 0
     assert "8 rows" in capsys.readouterr().out
+
+
+def test_the_latest_periods_are_printed_with_their_own_figures():
+    random = np.random.default_rng(3)
+    truth, pred = random.integers(3, size=(2, 4000))
+    time = np.datetime64("2024-01-01") + random.integers(80, size=4000)
+    trend = ff.timeline(truth, pred, time=time, every="day", metric="macro_f1")
+    last = time == time.max()
+    line = next(x for x in trend.to_text(width=200).splitlines() if x.startswith(str(time.max())))
+    assert "The latest" in trend.to_text(width=200)
+    assert f"{f1_score(truth[last], pred[last], average='macro'):.3f}" in line

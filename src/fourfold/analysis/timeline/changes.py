@@ -128,9 +128,17 @@ class Trend:
     @cached_property
     def estimates(self) -> list[Estimate]:
         """The metric in each period."""
-        return [self._estimate(part) if part.rows else UNDEFINED for part in self.weighted.each()]
+        return [self._estimate(part) for part in self.weighted.each()]
+
+    def latest(self, most: int) -> list[Estimate]:
+        """The last `most` of the `estimates`, without working out the others; with 0, all of them."""
+        if not 0 < most < len(self.table.periods):
+            return self.estimates
+        return [self._estimate(part) for part in self.weighted.each(most)]
 
     def _estimate(self, counts: Counts) -> Estimate:
+        if not counts.rows:
+            return UNDEFINED
         if self.query.metric.needs_scores and counts.scores:
             return ScoreEstimator(counts.scores, counts, self.level, self.method).estimate(self.query)
         return Estimator(counts, self.level, self.method, share_of_draws(len(self.table.periods))).estimate(

@@ -88,11 +88,11 @@ class PeriodTable:
         """The matrix of these periods together."""
         return counts_of(self.within(periods).table)
 
-    def each(self) -> list[Counts]:
-        """The matrix of each period, with the rows that it left out."""
+    def each(self, latest: int = 0) -> list[Counts]:
+        """The matrix of each period, or of the `latest` so many, with the rows that it left out."""
         order = np.argsort(self.index, kind="stable")
         parts = np.split(order, self.index[order].searchsorted(np.arange(len(self.periods))))[1:]
-        return [counts_of(self.table.where(entries)) for entries in parts]
+        return [counts_of(self.table.where(entries)) for entries in parts[-latest:]]
 
 
 def by_period(counts: Counts) -> PeriodTable:

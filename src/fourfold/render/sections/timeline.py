@@ -141,7 +141,7 @@ def period_blocks(trend: Trend, locale: Locale, most: int = 0) -> Iterator[Block
     """Every period or, where there are more than `most`, the latest; then what was not judged."""
     table = trend.table
     remarks = {spike.start: "spike" for spike in trend.spikes} | {x.start: "change" for x in trend.changes}
-    lines = list(zip(table.periods, trend.estimates, strict=True))[-most:]
+    lines = list(zip(table.periods[-most:], trend.latest(most), strict=True))
     rows: list[Row] = []
     for period, estimate in lines:
         remark = remarks.get(period.start, period.state)
