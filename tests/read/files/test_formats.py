@@ -250,3 +250,10 @@ def test_progress_covers_all_the_files(tmp_path):
     count(paths)
     progress.listener.reset(token)
     assert told == [(size, 2 * size), (2 * size, 2 * size)]
+
+
+@pytest.mark.parametrize("extra", [{}, {"meta": {"run": 1}}])
+def test_a_key_that_starts_late_in_large_json_lines_is_found(tmp_path, extra):
+    early, late = {"truth": "a", "text": "x" * 200, **extra}, {"truth": "a", "pred": "a"}
+    path = write(tmp_path, "a.jsonl", f"{json.dumps(early)}\n" * 30_000 + f"{json.dumps(late)}\n" * 3)
+    assert cells(count(path))["a", "a"] == 3

@@ -127,7 +127,11 @@ class Records(JsonTable):
     def look_further(self) -> None:
         if not self.all_named:
             self.all_named = True
-            self.name_columns(names_in(chain.from_iterable(self.batches())))
+            self.name_columns(names_in(self._with_every_key()))
+
+    def _with_every_key(self) -> Iterator[Any]:
+        """Records that between them have every key of the file."""
+        return chain.from_iterable(self.batches())
 
     def peek(self, name: Any) -> Sequence[Any]:
         return [value for value in columns_of(self.sample, [name])[0] if not isinstance(value, list | dict)]
@@ -149,13 +153,29 @@ class Lines(Records):
         return joined(self._pieces(names))
 
     def _pieces(self, names: Sequence[Any]) -> Iterator[Sequence[Column]]:
-        kinds = {name: _arrow_type([record.get(name) for record in self.sample]) for name in names}
-        work = partial(_by_arrow, kinds) if all(kinds.values()) else lambda block: None
-        for block, table in in_parallel(work, blocks(self.source, quoted=False, told=True)):
+        for block, table in self._tables(names, "ignore", told=True):
             if table is not None:
                 yield [table[name] for name in names]
-            elif records := list(chain(*values_in(self.source, [block.data], False, block.line))):
+            elif records := self._records(block):
                 yield self._columns(records, names)
+
+    def _with_every_key(self) -> Iterator[Any]:
+        yield from self.sample
+        for block, table in self._tables(names_in(self.sample), "error"):
+            if table is None:
+                yield from self._records(block)
+
+    def _tables(
+        self, names: Sequence[Any], other_keys: str, told: bool = False
+    ) -> Iterator[tuple[Block, Any]]:
+        """Each block with Arrow's table of these columns, or None. `other_keys` is "ignore" or "error"."""
+        records = [record for record in self.sample if isinstance(record, dict)]
+        kinds = {name: _arrow_type([record.get(name) for record in records]) for name in names}
+        work = partial(_by_arrow, kinds, other_keys) if all(kinds.values()) else lambda block: None
+        return in_parallel(work, blocks(self.source, quoted=False, told=told))
+
+    def _records(self, block: Block) -> list[Any]:
+        return list(chain(*values_in(self.source, [block.data], False, block.line)))
 
 
 def _arrow_type(values: Sequence[Any]) -> str | None:
@@ -164,7 +184,7 @@ def _arrow_type(values: Sequence[Any]) -> str | None:
     return names.get("".join(sorted(kinds)))
 
 
-def _by_arrow(kinds: dict[str, Any], block: Block) -> Any:
+def _by_arrow(kinds: dict[str, Any], other_keys: str, block: Block) -> Any:
     import pyarrow as pa
     from pyarrow import json as arrow_json
 
@@ -177,7 +197,7 @@ def _by_arrow(kinds: dict[str, Any], block: Block) -> Any:
         table = arrow_json.read_json(
             pa.BufferReader(block.data),
             arrow_json.ReadOptions(use_threads=False, block_size=size),
-            arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
+            arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior=other_keys),
         )
     except pa.ArrowException:
         return None
