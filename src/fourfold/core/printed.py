@@ -19,6 +19,7 @@ _BRACKETED = re.compile(
 )
 _RECORD = re.compile(rf"\[?\{{\s*(?:{_STRING}|\d+)\s*:")
 _WHOLE_FLOAT = re.compile(r"(?<![\w.])(\d+)\.(?!\w)")  # NumPy's '1.'
+_BARE_POINT = re.compile(r"\.(?!\w)")  # far quicker to look for
 
 
 def as_literal(text: str) -> str:
@@ -55,16 +56,21 @@ def printed_items(text: str) -> list[str] | set[str] | None:
     inner = bracketed[1] or bracketed[2] or bracketed[3] or ""
     values = [a or b for a, b in _QUOTED.findall(inner)]
     if not values:
-        inner = _WHOLE_FLOAT.sub(r"\1", inner).strip().removesuffix(",")
+        inner = _WHOLE_FLOAT.sub(r"\1", inner) if _BARE_POINT.search(inner) else inner
+        inner = inner.strip().removesuffix(",")
         bare = SEPARATOR.split(inner) if SEPARATOR.search(inner) else inner.split()
         values = ["" if value.strip() in ("None", "null", "nan", "NaN") else value for value in bare]
     return set(values) if bracketed[0].startswith("{") else values
 
 
-def is_printed_list(value: object) -> bool:
-    """Whether the value is text that prints a list, tuple or array of several items."""
+def printed_list(value: object) -> list[str] | None:
+    """The items, if the value is text that prints a list, tuple or array of several."""
     items = printed_items(value.strip()) if isinstance(value, str) and not is_printed_record(value) else None
-    return isinstance(items, list) and len(items) > 1
+    return items if isinstance(items, list) and len(items) > 1 else None
+
+
+def is_printed_list(value: object) -> bool:
+    return printed_list(value) is not None
 
 
 def is_printed_record(value: object) -> bool:

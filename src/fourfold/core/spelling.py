@@ -19,7 +19,8 @@ _QUOTES = {'""', "''", "``", "“”", "„“", "«»", "「」", "『』"}
 _UNSEEN = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 _TYPOGRAPHIC = str.maketrans("‘’−", "''-")
 _BOLD = re.compile(r"\*\*(\w[^*]*)\*\*")
-_SEPARATOR = re.compile(r"(?<=[^\W_])(?:[\s_]+|\s*[-‐‑]\s*)(?=[^\W_])")
+# The first two tests only save time: they pass over letters, and over a single space between words.
+_SEPARATOR = re.compile(r"(?=[\s_‐‑-])(?! [^\W_])(?<=[^\W_])(?:[\s_]+|\s*[-‐‑]\s*)(?=[^\W_])")
 _SHORT_FORMS = ({"t": "true", "f": "false"}, {"y": "yes", "n": "no"}, {"1": "true", "0": "false"})
 _IN_FULL = dict(ChainMap(*_SHORT_FORMS))
 _MOST_SPELLINGS = 50  # of two classes

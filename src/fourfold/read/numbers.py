@@ -213,8 +213,12 @@ def _parse(value: Any, thousands: bool) -> float | None:
 
 def _decimal_marks(values: Iterable[Any]) -> set[str]:
     """The marks that some cell proves to be decimal marks, as '0,5' does and '1,200' does not."""
-    cells = (value for value in values if isinstance(value, str) and not _AMBIGUOUS.fullmatch(value))
-    return {found[1] for found in map(_DECIMALS.fullmatch, cells) if found}
+    cells = [value for value in values if isinstance(value, str)]
+    return {
+        mark
+        for mark in ",."
+        if any(_DECIMALS.fullmatch(cell) and not _AMBIGUOUS.fullmatch(cell) for cell in cells if mark in cell)
+    }
 
 
 def _doubtful(values: Sequence[Any], role: str) -> list[bool]:

@@ -55,6 +55,7 @@ _ID = word_set(
     "編號 编号 序號 序号 檔名 文件名"
 )
 _ROLE_WORDS = _FILLER.union(*_STRONG.values(), *_PLAIN.values(), *_BESIDE.values())
+_ROLE_WORD = re.compile("|".join(sorted(_ROLE_WORDS)))
 # Chinese has no spaces to split at, so its known words are picked out.
 _CHINESE = sorted((word for word in _ROLE_WORDS | _MEASURE | _ID if not word.isascii()), key=len)
 _WORD = re.compile("|".join([*reversed(_CHINESE), r"[a-z]+|\d+|[^\W_]"]))
@@ -117,7 +118,9 @@ def without_form(name: Hashable) -> tuple[str, ...]:
 
 def is_role(name: Hashable) -> bool:
     """Whether the name suggests the truth or the predictions."""
-    return bool(rank(name, "truth") or rank(name, "pred"))
+    # Every key of a JSON object may be asked about, and one search rules out nearly all ids.
+    may_be = _ROLE_WORD.search(unicodedata.normalize("NFKC", str(name)).lower())
+    return bool(may_be and (rank(name, "truth") or rank(name, "pred")))
 
 
 def names_predictions(label: Hashable) -> bool:

@@ -11,7 +11,7 @@ from ...core import labels as rules
 from ...core.errors import InputError, quote
 from ...core.keys import PRED, Key
 from ...core.mass import Array
-from ...core.printed import is_printed_list, printed_items
+from ...core.printed import is_printed_list, printed_list
 from ...core.ranking import in_precision
 from ...core.spelling import is_other_form
 from ..labels.cleaning import class_values
@@ -140,7 +140,7 @@ class ScoreColumns:
 def _as_matrix(column: Column, batch: Batch) -> Array | None:
     """A column of equally long lists, or of their printed form, as a 2-D array; None for any other column."""
     if any(map(is_printed_list, as_objects(column[:10]))):
-        column = [printed_items(x.strip()) if is_printed_list(x) else x or None for x in as_objects(column)]
+        column = [printed_list(x) or x or None for x in as_objects(column)]
     elif getattr(getattr(column, "type", None), "num_fields", 0):
         column = column.to_pylist()
     elif not isinstance(column, list) and getattr(column, "dtype", None) != np.dtype(object):
