@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -85,6 +86,8 @@ def targets() -> Iterator[dict[str, Any]]:
         {"PyCM": 3},
     )
 
+    yield from _large_reports()
+
     rows = scored(10_000_000)
     peers = {
         "rapidstats": lambda: rapidstats.metrics.roc_auc(*rows),
@@ -99,6 +102,26 @@ def targets() -> Iterator[dict[str, Any]]:
     yield _saving()
     if browser := shutil.which("chromium"):
         yield _page(browser, title, ff.evaluate(*many))
+
+
+def _large_reports() -> Iterator[dict[str, Any]]:
+    pairs, group = labels(100_000, 100), np.random.default_rng(5).integers(200, size=100_000)
+    name = "the report with no groups"
+    yield from race(
+        "Report on 200 groups of 100 classes, 100,000 rows",
+        lambda: accuracy_in_full(*pairs, by=group),
+        {name: lambda: accuracy_in_full(*pairs)},
+        {name: 0.1},
+    )
+    many = labels(500_000, 100_000)
+    table = partial(sklearn.metrics.classification_report, *many, output_dict=True, zero_division=0)
+    name = "scikit-learn's table, with no intervals"
+    yield from race(
+        "Report on 100,000 classes, 500,000 rows",
+        lambda: accuracy_in_full(*many),
+        {name: lambda: table()["accuracy"]},
+        {name: 1},
+    )
 
 
 def _saving() -> dict[str, Any]:

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import bench_files
+import bench_joins
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.json
@@ -80,19 +82,61 @@ def file_steps(folder: Path, suffix: str) -> Steps:
     return steps
 
 
-def pair_steps(classes: int = 1000, size: int = 1 << 16) -> Steps:
+def pair_steps(classes: int = 1000, size: int = 1 << 17) -> Steps:
+    """The steps are timed on one core, on a block that is already in the cache."""
     truth, pred = labels(ROWS, classes)
-    parts = [(truth[at : at + size], pred[at : at + size]) for at in range(0, ROWS, size)]
-    cells, table = (truth * classes + pred)[:size], np.zeros(classes**2, np.uint32)
+    t, p, times = truth[:size], pred[:size], ROWS / size
+    cells, table = (truth * classes + pred)[truth != pred], np.zeros(classes**2, np.uint32)
+
+    def wrong_cells() -> Any:
+        wrong = (t != p).nonzero()[0]
+        return t.take(wrong) * classes + p.take(wrong)
+
     return {
         "Bare np.bincount": seconds(lambda: np.bincount(truth * classes + pred)),
         "Fourfold": seconds(lambda: ff.confusion_matrix(truth, pred)),
         "Reading both arrays once": seconds(lambda: (truth.max(), pred.max())),
-        "Reading them and numbering the cells": seconds(
-            lambda: deque((t * classes + p for t, p in parts), 0)
+        "Counting the true classes": times * seconds(lambda: np.bincount(t)),
+        "Picking out the wrong rows": times * seconds(wrong_cells),
+        "Counting those with np.add.at, which holds the interpreter's lock": seconds(
+            lambda: np.add.at(table, cells, np.uint32(1))
         ),
-        "np.add.at alone, which holds the interpreter's lock": len(parts)
-        * seconds(lambda: np.add.at(table, cells, np.uint32(1))),
+        "Listing the occupied cells": seconds(lambda: table.take((table != 0).nonzero()[0])),
+    }
+
+
+def object_steps() -> Steps:
+    names = np.array([f"class {at:05}" for at in range(10)])
+    sides = [names[side].astype(object) for side in labels(1_000_000, 10)]
+    codes = {name: at for at, name in enumerate(names.tolist())}
+    return {
+        "pd.crosstab": seconds(lambda: pd.crosstab(*sides)),
+        "Fourfold": seconds(lambda: ff.confusion_matrix(*sides)),
+        "Looking each label up in a dict": seconds(
+            lambda: [bytearray(map(codes.get, x.flat)) for x in sides]
+        ),
+        "pd.factorize in its place": seconds(lambda: list(map(pd.factorize, sides))),
+        "Arrow in its place": seconds(lambda: [pa.array(x).dictionary_encode() for x in sides]),
+    }
+
+
+def join_steps(folder: Path) -> Steps:
+    run(["-c", bench_joins.MAKE, str(folder), "scattered integers", str(ROWS)])
+    paths = [str(folder / name) for name in ("a.csv", "b.csv")]
+    one_core = pa.csv.ReadOptions(use_threads=False)
+    coded = pa.csv.ConvertOptions(auto_dict_encode=True)
+    order = np.random.default_rng(0).permutation(ROWS)
+    hashes = np.tile(order, 2) * 0x1E3779B97F4A7C15
+    return {
+        "pandas merge + crosstab": run(["-c", bench_joins.PANDAS, *paths, "id"]).cpu,
+        "Fourfold": run(["-c", bench_joins.OURS, *paths, "id"]).cpu,
+        "Starting Python and the libraries": run(["-c", "import pyarrow.csv, fourfold.api.matrix"]).cpu,
+        "Arrow's reader alone": sum(
+            seconds(lambda x=x: pa.csv.read_csv(x, one_core, None, coded)) for x in paths
+        ),
+        "Sorting the ids' hashes": seconds(lambda: np.sort(hashes)),
+        "Four passes in shuffled order: to pair, check, invert and fetch": 4
+        * seconds(lambda: order.take(order)),
     }
 
 
@@ -117,8 +161,9 @@ def main() -> None:
         files = [file_steps(Path(name), suffix) for suffix in ("csv", "parquet", "jsonl")]
         rows = [(step, *(duration(own[step]) for own in files)) for step in files[0]]
         publish("benchmarks.md", "file steps", ("Step", "CSV", "Parquet", "JSON Lines"), rows)
-        publish("benchmarks.md", "box steps", ("Step", "Time"), lines(box_steps(Path(name))))
-    publish("benchmarks.md", "pair steps", ("Step", "Time"), lines(pair_steps()))
+        others = {"box": box_steps(Path(name)), "join": join_steps(Path(name))}
+    for kind, steps in {**others, "pair": pair_steps(), "object": object_steps()}.items():
+        publish("benchmarks.md", f"{kind} steps", ("Step", "Time"), lines(steps))
 
 
 if __name__ == "__main__":

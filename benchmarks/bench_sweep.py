@@ -76,6 +76,7 @@ def log(rows: int, classes: int = 12, groups: int = 8, days: int = 180) -> pl.Da
         "seen": np.datetime64("2020-01-01", "ms") + (day * 86_400).astype("m8[s]"),
     }
     return pl.DataFrame(frame).with_columns(
+        reviewed=pl.when(pl.col("audited").is_not_null()).then("truth"),
         tags=pl.concat_str("truth", "site", separator=";"),
         guesses=pl.concat_str("pred", "site", separator=";"),
     )
@@ -229,6 +230,20 @@ FEATURES = [
                 "classes",
                 lambda x: report(data=x).save("a.html"),
                 f"report rows.csv {PAIR} -o a.html",
+            ),
+            (
+                "Estimate with a judge",
+                300,
+                "classes",
+                lambda x: ff.estimate("reviewed", "pred", "old", data=x),
+                "estimate rows.csv --truth reviewed --pred pred --judge old",
+            ),
+            (
+                "Agreement",
+                300,
+                "classes",
+                lambda x: ff.agreement("truth", "pred", "old", data=x),
+                "agreement rows.csv --raters truth,pred,old",
             ),
             (
                 "Picture",

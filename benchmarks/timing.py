@@ -122,4 +122,7 @@ def publish(
     lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows)]
     path, start, end = DOCS / page, f"<!-- {name} -->", f"<!-- /{name} -->"
     body = "\n\n".join(filter(None, [start, caption, "\n".join(lines), end]))
-    path.write_text(re.sub(f"{start}.*{end}", lambda _: body, path.read_text("utf-8"), flags=re.S), "utf-8")
+    text, found = re.subn(f"{start}.*{end}", lambda _: body, path.read_text("utf-8"), flags=re.S)
+    if not found:
+        raise LookupError(f"{page} has no markers for the table {name!r}")
+    path.write_text(text, "utf-8")
