@@ -410,3 +410,11 @@ def test_a_part_with_a_judge_does_not_add_to_one_without():
     truth, pred = [0, 1, None, 1], [0, 1, 1, 0]
     with pytest.raises(ff.InputError, match="judge= for every part"):
         ff.estimate(truth, pred, judge=[0, 1, 1, 1]) + ff.estimate(truth, pred)
+
+
+def test_limits_with_no_value_reach_what_the_unlabelled_rows_could_give():
+    labelled = [0, 1] * 20
+    assert (
+        ff.estimate(labelled + [None] * 60, labelled + [0] * 60, labelled + [1] * 60).interval("accuracy")[1]
+        == 1
+    )

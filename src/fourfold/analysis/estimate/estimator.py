@@ -182,7 +182,7 @@ class PartialEstimator(MetricEstimator):
             matrix = Estimator(self._matrix_of(answers), self.level, CAUTIOUS if cautious else "auto")
             _, low, high = np.array(matrix.estimates([queries[at] for at in too_few])).T
             limits[too_few] = np.c_[np.minimum(limits[too_few, 0], low), np.maximum(limits[too_few, 1], high)]
-        return [self._interval(*each) for each in zip(queries, values, limits.tolist(), strict=True)]
+        return [self._interval(*each) for each in zip(queries, figures, values, limits.tolist(), strict=True)]
 
     def _needs_matrix(self, query: Query) -> bool:
         """Whether the classes are too small or too few for the draws, so that a weighted matrix's limits count too.
@@ -197,12 +197,14 @@ class PartialEstimator(MetricEstimator):
             self.counts.k == 1 or (small and not query.per_class and not pooled)
         )
 
-    def _interval(self, query: Query, value: float, limits: Sequence[float]) -> Interval:
+    def _interval(self, query: Query, figure: Figure, value: float, limits: Sequence[float]) -> Interval:
         if not np.isnan(value):
             return Interval.of(query, value, limits, "stratified")
         if not self.sample.unseen.any():
             return Interval(UNDEFINED)
-        return Interval(Estimate(value, *np.clip(limits, *query.metric.range).tolist()), "stratified")
+        least, most = self.stratified.span(figure)
+        held = np.clip([min(limits[0], least), max(limits[1], most)], *query.metric.range)
+        return Interval(Estimate(value, *held.tolist()), "stratified")
 
     def difference(self, query: Query, first: int, second: int) -> tuple[Estimate, float]:
         """The second model's metric less the first's, and its p-value."""

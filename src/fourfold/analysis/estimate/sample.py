@@ -16,7 +16,7 @@ from ...stats.sampling import equal_rates
 from .strata import find_strata
 
 _SPARSE = 5  # a cell that expects fewer labels may be pooled
-_NOT_LUCK = 7  # rows that expect this many labels get none about once in 1,000 samples
+_EXPECTED_IF_SKIPPED = 7  # rows that expect this many labels get none about once in 1,000 samples
 _UNEQUAL = 0.01  # the p-value below which cells are taken as labelled at different rates, and never pooled
 
 
@@ -188,10 +188,11 @@ class PartialSample:
 
     @property
     def skipped(self) -> bool:
-        """Whether the unseen cells were passed over. Had luck alone missed so many rows, they would be pooled."""
+        """Whether the unseen cells were passed over: they hold more rows than a random sample would miss."""
         if self.population is not None:
             return bool(self.unseen.any())
-        return bool(self.rows[self.unseen].sum() * self.labelled.sum() > _NOT_LUCK * self.rows.sum())
+        expected = self.rows[self.unseen].sum() * self.labelled.sum() / self.rows.sum()
+        return bool(expected > _EXPECTED_IF_SKIPPED)
 
 
 def cells_by(table: CountTable, *roles: str) -> Array:

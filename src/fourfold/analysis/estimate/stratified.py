@@ -75,10 +75,10 @@ class _Entries(NamedTuple):
 
     @classmethod
     def of(cls, sample: PartialSample, strata: Array) -> _Entries:
-        leader, unknown = np.arange(len(sample.cell)), np.flatnonzero(~sample.known)
+        merged_into, unknown = np.arange(len(sample.cell)), np.flatnonzero(~sample.known)
         _, first, stratum = np.unique(strata[sample.cell[unknown]], return_index=True, return_inverse=True)
-        leader[unknown] = unknown[first][stratum]
-        kept, entry = np.unique(leader, return_inverse=True)
+        merged_into[unknown] = unknown[first][stratum]
+        kept, entry = np.unique(merged_into, return_inverse=True)
         units = sample.units and sample.units._replace(cell=entry[sample.units.cell])
         return cls(sample.cell[kept], sample.known[kept], sample.mass.sum_by(entry, len(kept)), units)
 
@@ -196,30 +196,36 @@ class Stratified:
         return cells[np.lexsort((-weight[cells], ~about))[:most]]
 
     def _bounds(self, figure: Figure) -> list[Labels]:
-        """The truths for the unseen cells that make the figure lowest, and those that make it highest."""
+        """The truths for the unseen cells that make the figure lowest, and those that make it highest.
+
+        Among many classes, only the largest strata and those that predict the figure's class are tried one by one.
+        The others are one `part`, and all take the same kind of truth.
+        """
         sample, unseen = self.sample, np.flatnonzero(self.sample.unseen)
         if not len(unseen):
             return [_NONE]
         cells = unseen[np.unique(self._stratum[unseen], return_index=True)[1]]
         labels, part = self._candidate_labels(figure, cells), np.arange(len(cells))
         if sample.k > _ALL_CLASSES:
-            about = (sample.preds[:, cells] == figure.label).any(0)
-            order = np.lexsort((-self._observed.sizes[self._stratum[cells]], ~about))
-            part = np.minimum(order.argsort(), _UNSEEN_TRIED + about.sum())
+            of_class = (sample.preds[:, cells] == figure.label).any(0)
+            order = np.lexsort((-self._observed.sizes[self._stratum[cells]], ~of_class))
+            part = np.minimum(order.argsort(), _UNSEEN_TRIED + of_class.sum())
         choices = len(labels.cell) // len(cells)
         trial = (choices * part[:, None] + np.arange(choices)).ravel()
         values = self._with_each(figure, labels, 1e-6, trial).reshape(-1, choices)
         return [labels.take(np.arange(len(cells)) * choices + at[part]) for at in _extremes(values)]
+
+    def span(self, figure: Figure) -> list[float]:
+        """The least and the greatest estimate that the truths of the unseen cells could give."""
+        bounds = self._bounds(figure)
+        return sorted(float(self._computed(figure, self._observed, x, np.ones(len(x.cell)))) for x in bounds)
 
     def value(self, figure: Figure) -> float:
         """The estimate. It is NaN where it would rest on a guess about cells that were skipped."""
         value = float(figure.compute(*self.table))
         if not self.sample.unseen.any():
             return value
-        low, high = sorted(
-            float(self._computed(figure, self._observed, x, np.ones(len(x.cell))))
-            for x in self._bounds(figure)
-        )
+        low, high = self.span(figure)
         if self.sample.skipped and not high - low <= _UNSETTLED * max(1.0, abs(high)):
             return np.nan
         return value if np.isnan(low + high) else float(np.clip(value, low, high))

@@ -24,7 +24,7 @@ class UnseenRows(NamedTuple):
 
 
 def unseen_rows(tallies: Tallies, mass: Mass) -> UnseenRows:
-    """Rows of misses, rows of false alarms and rows of hits, each kind adding up to one row; and one with no labels.
+    """Rows of misses, rows of false alarms and rows of hits, each kind adding up to one row; and half an empty row.
 
     Half of each kind is rows of a single label, mostly a rare one, which move a macro average most. The other half is
     one row of the commonest labels, with more of them than the average row names. It is therefore worse, or better,
