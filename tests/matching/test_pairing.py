@@ -1,6 +1,7 @@
 from collections import Counter
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,8 +18,14 @@ def test_equal_rows_are_matched_once_each(left, right):
     assert len({other for _, other in matched}) == len(matched) == (Counter(left) & Counter(right)).total()
 
 
-def test_every_pair_in_a_group_comes_once_whatever_the_block_size(monkeypatch):
+@pytest.mark.parametrize("scale", [1, 1e-9, 1e200])
+def test_every_overlapping_pair_in_a_group_comes_once_whatever_the_block_size(monkeypatch, scale):
     monkeypatch.setattr(pairing, "_PAIRS_AT_ONCE", 7)
-    left, right = np.random.default_rng(0).integers(0, [[9], [6]], (2, 60))
-    found = [pair for block in pairing.pairs_in_groups(left, right) for pair in zip(*block, strict=True)]
-    assert sorted(found) == list(zip(*np.nonzero(left[:, None] == right), strict=True))
+    random = np.random.default_rng(0)
+    groups, starts = random.integers(0, [[9], [6]], (2, 200)), random.integers(-20, 20, (2, 200)) * scale
+    left, right = map(pairing.Extents, groups, starts, starts + random.integers(8, size=(2, 200)) * scale)
+    found = [pair for block in pairing.pairs_that_may_meet(left, right) for pair in zip(*block, strict=True)]
+    together = left.group[:, None] == right.group
+    meet = together & (left.start[:, None] < right.end) & (right.start < left.end[:, None])
+    assert len(found) == len(set(found))
+    assert set(zip(*meet.nonzero(), strict=True)) <= set(found) <= set(zip(*together.nonzero(), strict=True))

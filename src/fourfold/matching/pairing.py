@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -68,12 +69,29 @@ def unclaimed(partner: Array, size: int) -> Array:
     return np.flatnonzero(free)
 
 
-def pairs_in_groups(left: Array, right: Array) -> Iterator[tuple[Array, Array]]:
-    """The (left index, right index) of every pair in the same group, in blocks that fit the CPU's cache."""
-    order = np.argsort(right, kind="stable")
-    first, last = (np.searchsorted(right[order], left, side) for side in ("left", "right"))
+class Extents(NamedTuple):
+    """Things that each lie in a `group`, such as an image, and from `start` to `end` along one axis of it."""
+
+    group: Array
+    start: Array
+    end: Array
+
+
+def pairs_that_may_meet(left: Extents, right: Extents) -> Iterator[tuple[Array, Array]]:
+    """The (left index, right index) of every pair in one group that overlaps, and of some that do not.
+
+    They come by left index, in blocks that fit the CPU's cache.
+    """
+    reach = max(float(abs(x).max(initial=1)) for side in (left, right) for x in side[1:])
+    # The groups are laid end to end on one line, which a sweep then searches.
+    left_starts, left_ends, right_starts, right_ends = (
+        side.group + x / reach / 4 for side in (left, right) for x in side[1:]
+    )
+    order = np.argsort(right_starts, kind="stable")
+    last = right_starts[order].searchsorted(left_ends, "right")
+    first = np.minimum(np.maximum.accumulate(right_ends[order]).searchsorted(left_starts), last)
     sizes = last - first
-    ends = np.cumsum(sizes)
+    ends = sizes.cumsum()
     cuts = np.searchsorted(ends, np.arange(_PAIRS_AT_ONCE, sizes.sum(), _PAIRS_AT_ONCE))
     for block in np.split(np.arange(len(left)), np.unique(cuts)):
         if len(ours := np.repeat(block, sizes[block])):

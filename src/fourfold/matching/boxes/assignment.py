@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.mass import Array
-from ..pairing import UNMATCHED, match_greedily, pairs_in_groups, unclaimed
+from ..pairing import UNMATCHED, Extents, match_greedily, pairs_that_may_meet, unclaimed
 from .geometry import Boxes, overlap
 
 OUTCOMES = ("correct", "wrong_class", "loose_box", "duplicate", "background", "missed")
@@ -90,15 +90,14 @@ def _overlaps(truth: Boxes, pred: Boxes, needed: float) -> _Overlaps:
     """The pairs that can matter: those close enough to match, and loose ones within a class."""
     assert truth.crowd is not None
     true, detected = np.ascontiguousarray(truth.xywh.T), np.ascontiguousarray(pred.xywh.T)
-    true_right, detected_right = true[0] + true[2], detected[0] + detected[2]
+    extents = [Extents(side.image, x[0], x[0] + x[2]) for side, x in ((pred, detected), (truth, true))]
+    true_bottom, detected_bottom = true[1] + true[3], detected[1] + detected[3]
     none = np.empty(0, np.int64)
     parts = [_Overlaps(none, none, none.astype(float), none.astype(bool), none.astype(bool))]
-    for ours, theirs in pairs_in_groups(pred.image, truth.image):
-        # Most pairs are side by side, which is cheaper to see than their IoU.
-        beside = (detected[0].take(ours) >= true_right.take(theirs)) | (
-            true[0].take(theirs) >= detected_right.take(ours)
-        )
-        meet = np.flatnonzero(~beside)
+    for ours, theirs in pairs_that_may_meet(*extents):
+        # Most of these are one above the other, which is cheaper to see than their IoU.
+        below = detected[1].take(ours) >= true_bottom.take(theirs)
+        meet = np.flatnonzero(~below & (true[1].take(theirs) < detected_bottom.take(ours)))
         ours, theirs = ours.take(meet), theirs.take(meet)
         same, crowd = pred.label.take(ours) == truth.label.take(theirs), truth.crowd.take(theirs)
         iou = overlap(detected.take(ours, 1), true.take(theirs, 1), crowd)
