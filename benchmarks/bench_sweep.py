@@ -76,6 +76,7 @@ def log(rows: int, classes: int = 12, groups: int = 8, days: int = 180) -> pl.Da
         "seen": np.datetime64("2020-01-01", "ms") + (day * 86_400).astype("m8[s]"),
     }
     return pl.DataFrame(frame).with_columns(
+        answer=pl.format("For {}, I would say {} .", "site", "pred"),
         reviewed=pl.when(pl.col("audited").is_not_null()).then("truth"),
         tags=pl.concat_str("truth", "site", separator=";"),
         guesses=pl.concat_str("pred", "site", separator=";"),
@@ -232,6 +233,20 @@ FEATURES = [
                 f"report rows.csv {PAIR} -o a.html",
             ),
             (
+                "Report at another prevalence",
+                30,
+                "classes",
+                lambda x: report(data=x, positive="Kind 0z", prevalence=0.1),
+                f"report rows.csv {PAIR} --positive 'Kind 0z' --prevalence 0.1",
+            ),
+            (
+                "Answers in sentences",
+                100,
+                "classes",
+                lambda x: ff.evaluate("truth", "answer", data=x, match="contains"),
+                "report rows.csv --truth truth --pred answer --match contains",
+            ),
+            (
                 "Estimate with a judge",
                 300,
                 "classes",
@@ -301,6 +316,14 @@ FEATURES = [
         300,
         "images",
         lambda n: write_coco(Path(), n, 7 * n, 100 * n),
+        lambda files: ff.boxes(*files),
+        "boxes truth.json found.json",
+    ),
+    Feature(
+        "Crowded boxes",
+        300,
+        "boxes an image",
+        lambda n: write_coco(Path(), 20, 20 * n, 20 * n),
         lambda files: ff.boxes(*files),
         "boxes truth.json found.json",
     ),

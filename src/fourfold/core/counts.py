@@ -144,13 +144,19 @@ class Counts:
         means = np.where(classes.rows, classes.amount / np.maximum(classes.rows, 1), 1)
         return np.array([self.meta.reweighted_by.get(*own) for own in zip(self.labels, means, strict=True)])
 
+    @cached_property
+    def _factors_of_rest(self) -> Array:
+        """For each class, the `class_factors` of all the others together."""
+        assert self.class_factors is not None
+        support = np.bincount(self.truth, self.amount, self.k)
+        sampled = np.divide(support, self.class_factors, out=np.zeros(self.k), where=support > 0)
+        rest = sampled.sum() - sampled
+        return np.divide(support.sum() - support, rest, out=np.ones(self.k), where=rest > 0)
+
     def factors_against_rest(self, index: int) -> Array | None:
         """The `class_factors` of the other classes together, and of the class at `index`."""
-        if (factors := self.class_factors) is None:
-            return None
-        rest = self.truth != index
-        sampled = (self.amount / factors[self.truth])[rest].sum()
-        return np.array([self.amount[rest].sum() / sampled if sampled else 1.0, factors[index]])
+        factors = self.class_factors
+        return None if factors is None else np.array([self._factors_of_rest[index], factors[index]])
 
     @property
     def counts_negatives(self) -> bool:

@@ -28,7 +28,8 @@ class Cumulants(NamedTuple):
     @classmethod
     def of_draws(cls, values: Array) -> Cumulants:
         centred = values - values.mean()
-        return cls(float(values.mean()), float((centred**2).mean()), float((centred**3).mean()))
+        squares = centred * centred
+        return cls(float(values.mean()), float(squares.mean()), float((squares * centred).mean()))
 
     def plus(self, effect: float, rows: float) -> Cumulants:
         """With a gamma-distributed number of further rows, each of which has this effect."""

@@ -19,7 +19,7 @@ from ...stats.levels import z_value
 from ...stats.trials import Trials
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
 from .leave_out import Outcomes
-from .resampling import Entries, Resampler
+from .resampling import Entries, Resampler, tables_against_rest
 from .shares import ClusterMargins, Share, ShareCounter, Tallies, as_share, binomial_method, pooled_share
 
 _RATIOS = {
@@ -80,18 +80,31 @@ class Estimator(MetricEstimator):
 
     def by_class(self, query: Query) -> Estimate:
         """The query for every class, as arrays."""
+        return self.by_classes([query])[0]
+
+    def by_classes(self, queries: Sequence[Query]) -> list[Estimate]:
+        """The same for several queries, which share each class's draws."""
+        found = [self._by_class_without_draws(query) for query in queries]
+        rest = [query for query, estimate in zip(queries, found, strict=True) if estimate is None]
+        drawn = iter(self._by_class_in_turn(rest) if rest else ())
+        return [estimate or next(drawn) for estimate in found]
+
+    def _by_class_without_draws(self, query: Query) -> Estimate | None:
         if not query.metric.estimate:
             values = per_class(query, self.cells.margins)
             return Estimate(values, values * np.nan, values * np.nan)
-        if share := self._class_share(query):
-            return self._shares.by_class(share, self.method)
+        share = self._class_share(query)
+        return share and self._shares.by_class(share, self.method)
+
+    def _by_class_in_turn(self, queries: Sequence[Query]) -> list[Estimate]:
         first = same = np.arange(self.counts.k)
         # Classes of plain rows with equal margins have equal limits.
-        if not (self.counts.weighted or self._clustered or query.metric.needs_cells):
+        if not (self.counts.weighted or self._clustered or any(x.metric.needs_cells for x in queries)):
             margins = np.nan_to_num(np.broadcast_arrays(*self.cells.margins), nan=-1)
             _, first, same = np.unique(margins, axis=1, return_index=True, return_inverse=True)
-        labelled = [replace(query, label=self.counts.labels[index]) for index in first]
-        return Estimate(*np.array(self.estimates(labelled))[same.ravel()].T)
+        labelled = [replace(query, label=self.counts.labels[index]) for query in queries for index in first]
+        figures = np.reshape(self.estimates(labelled), (len(queries), -1, 3))
+        return [Estimate(*own[same.ravel()].T) for own in figures]
 
     def trials(self, share: Share) -> tuple[Array, Array]:
         """Each class's share of hits, and its effective number of independent rows."""
@@ -195,15 +208,19 @@ class Estimator(MetricEstimator):
     def _resampler(self) -> Resampler:
         return Resampler(Entries.of(self.counts), self.method == CAUTIOUS)
 
+    @cached_property
+    def _tables_against_rest(self) -> Mass:
+        return tables_against_rest(Entries.of(self.counts))
+
     def _against_rest(self, index: int) -> Resampler:
-        """From the margins where they are enough, so that the cost does not grow with the other classes."""
-        if self.counts.weighted or self._clustered or not self.cells.counts_negatives:
-            entries = Entries.of(self.counts).against_rest(index, self.counts.factors_against_rest(index))
+        """Without clusters, the cost does not grow with the other classes."""
+        factors = self.counts.factors_against_rest(index)
+        if self._clustered:
+            entries = Entries.of(self.counts).against_rest(index, factors)
         else:
-            own = self.cells.margins.take(index)
-            rows = np.array([own.TN, own.FP, own.UN, own.FN, own.TP], np.int64)
-            truth, pred = np.array([[0, 0, 0, 1, 1], [0, 1, 2, 0, 1]])[:, rows > 0]
-            entries = Entries(2, truth, (pred,), Mass(rows[rows > 0]))
+            mass = self._tables_against_rest.take(index)
+            truth, pred = np.divmod(occupied := np.flatnonzero(mass.rows), 3)
+            entries = Entries(2, truth, (pred,), mass.take(occupied), None, factors)
         return Resampler(entries, self.method == CAUTIOUS)
 
 

@@ -61,6 +61,21 @@ class Entries(NamedTuple):
         return Entries(2, move[self.truth], answers, self.mass, self.cluster, factors)
 
 
+def tables_against_rest(entries: Entries) -> Mass:
+    """For each class, the first model's entries in the six cells of `against_rest`, row by row."""
+    k, truth, pred = entries.k, entries.truth, entries.answers[0]
+    said = (pred == truth) + 2 * (pred == k)
+
+    def tables(amounts: Array) -> Array:
+        own = np.bincount(3 * truth + said, amounts, 3 * k).reshape(k, 3)
+        rest, false_alarms = own.sum(0) - own, np.bincount(pred, amounts * (said == 0), k)[:k]
+        negatives = np.maximum(rest[:, 0] + rest[:, 1] - false_alarms, 1e-16 * own.sum())  # despite rounding
+        return np.column_stack([negatives, false_alarms, rest[:, 2], own])
+
+    rows, *weighted = entries.mass
+    return Mass(tables(rows).astype(np.int64), *(None if x is None else tables(x) for x in weighted))
+
+
 class Resampler:
     """With one model, resamples its metrics; with two, the second's less the first's."""
 

@@ -100,7 +100,7 @@ def summarise(
     intervals = dict(zip(queries, estimator.intervals(list(queries.values())), strict=True))
     metrics = {name: interval.estimate for name, interval in intervals.items()}
     by_class = {query.name: query for query in (*map(find, _BY_CLASS), *each)}
-    classes = {name: estimator.by_class(query) for name, query in by_class.items()}
+    classes = dict(zip(by_class, estimator.by_classes(list(by_class.values())), strict=True))
     skill = judge_skill(
         classes["recall"], metrics["accuracy"], float(estimator.cells.support.max() / counts.n)
     )
