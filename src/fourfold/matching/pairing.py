@@ -93,7 +93,7 @@ def pairs_that_may_meet(left: Extents, right: Extents) -> Iterator[tuple[Array, 
     sizes = last - first
     ends = sizes.cumsum()
     cuts = np.searchsorted(ends, np.arange(_PAIRS_AT_ONCE, sizes.sum(), _PAIRS_AT_ONCE))
-    for block in np.split(np.arange(len(left)), np.unique(cuts)):
+    for block in np.split(np.arange(len(sizes)), np.unique(cuts)):
         if len(ours := np.repeat(block, sizes[block])):
             done = ends[block[0]] - sizes[block[0]]
             yield (
