@@ -25,9 +25,10 @@ from ...stats.levels import check_level, z_value
 from ..intervals.estimator import CAUTIOUS, UNDEFINED, Estimate, Interval, MetricEstimator
 from ..intervals.matrix import Estimator
 from ..matrix.prevalence import as_sampled, reweight
+from .entries import Figure
 from .rows import VERDICT, all_rows, has_unlabelled, labelled_unevenly
 from .sample import PartialSample, cells_by
-from .stratified import Figure, Stratified
+from .stratified import Stratified
 from .within_cells import weighted_within_cells
 
 METHODS = ("auto", "exact", "wald")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,8 +11,9 @@ import numpy as np
 from ...core.mass import Array, Mass
 from ...metrics.bins import sum_by
 from ...stats import bootstrap
-from ...stats.sample import Sample, Units
+from ...stats.sample import Sample
 from ...stats.sampling import draws_for, extreme_rows, neyman_allocation
+from .entries import Entries, Figure, Labels, Table
 from .sample import PartialSample, number_combinations
 
 _BLOCK, _ALL = 1 << 20, slice(None)
@@ -22,35 +23,7 @@ _UNSEEN_TRIED = 12  # among many classes, further unseen strata are tried togeth
 _UNSETTLED = 0.05  # a figure has no value where skipped cells could move it by more than this
 
 
-class Figure(NamedTuple):
-    """A number worked out from a table, given as (truth, cell, amounts); `label` is the class it is about.
-
-    Where `cells` is given, the figure takes the rows of other classes in any other cell as all alike: true negatives.
-    """
-
-    compute: Callable[[Array, Array, Array], Array]
-    label: int | None = None
-    cells: Array | None = None
-
-
-class Labels(NamedTuple):
-    """Labels, observed or hypothetical: the cell of each, and its truth."""
-
-    cell: Array
-    truth: Array
-
-    def take(self, index: Array | slice) -> Labels:
-        return Labels(self.cell[index], self.truth[index])
-
-    def join(self, other: Labels) -> Labels:
-        return Labels(*map(np.concatenate, zip(self, other, strict=True)))
-
-
 _NONE = Labels(np.empty(0, np.int64), np.empty(0, np.int64))
-
-
-Table = tuple[Array, Array, Array]
-"""The truth, the cell and the amounts of some entries."""
 
 
 class _Weighted(NamedTuple):
@@ -63,24 +36,6 @@ class _Weighted(NamedTuple):
     found: Array
     sizes: Array
     total: Array
-
-
-class _Entries(NamedTuple):
-    """A sample's entries, with one for all the unlabelled rows of a stratum: only their number matters."""
-
-    cell: Array
-    known: Array
-    mass: Mass
-    units: Units | None
-
-    @classmethod
-    def of(cls, sample: PartialSample, strata: Array) -> _Entries:
-        merged_into, unknown = np.arange(len(sample.cell)), np.flatnonzero(~sample.known)
-        _, first, stratum = np.unique(strata[sample.cell[unknown]], return_index=True, return_inverse=True)
-        merged_into[unknown] = unknown[first][stratum]
-        kept, entry = np.unique(merged_into, return_inverse=True)
-        units = sample.units and sample.units._replace(cell=entry[sample.units.cell])
-        return cls(sample.cell[kept], sample.known[kept], sample.mass.sum_by(entry, len(kept)), units)
 
 
 class Stratified:
@@ -99,7 +54,7 @@ class Stratified:
         self._stratum = np.unique(merged, return_inverse=True)[1]
         self._row_weight = sample.by_cell(mass.second) / np.maximum(sample.by_cell(mass.amount), 1e-300)
         self._row_weight[self._row_weight == 0] = 1
-        self._entries = _Entries.of(sample, self._stratum)
+        self._entries = Entries.of(sample, self._stratum)
         self._data = self._entries.mass.amount.astype(float)
         self._given = Labels(sample.cell[sample.known], sample.truth[sample.known])
         self._observed = self._weigh(self._data)
