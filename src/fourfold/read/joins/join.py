@@ -163,13 +163,13 @@ class ById(Joined):
         ids.refuse_duplicate(0, ours)
         size = max(int(own.max(initial=0)) for own in codes) + 1
         self._length = len(ours)
+        by_code = [rows_by_code(theirs, size) for theirs in others]
         if self.outer:
-            spare = np.zeros(size, bool)
-            spare[np.concatenate(others)], spare[ours] = True, False
-            ours = np.concatenate([ours, np.flatnonzero(spare)])
+            spare = np.logical_or.reduce([rows >= 0 for rows in by_code])
+            spare[ours] = False
+            ours = np.concatenate([ours, np.flatnonzero(spare)]) if spare.any() else ours
         self._partners, left_out = [], 0
-        for at, theirs in enumerate(others, 1):
-            rows = rows_by_code(theirs, size)
+        for at, (theirs, rows) in enumerate(zip(others, by_code, strict=True), 1):
             if np.count_nonzero(rows >= 0) < len(theirs):
                 ids.refuse_duplicate(at, theirs)
             self._partners.append(rows[ours])
