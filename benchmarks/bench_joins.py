@@ -52,7 +52,8 @@ def targets(rows: int = 10_000_000, kinds: Sequence[str] = tuple(IDS)) -> Iterat
         with tempfile.TemporaryDirectory() as folder:
             run(["-c", MAKE, folder, kind, str(rows)])
             arguments = [str(Path(folder, "a.csv")), str(Path(folder, "b.csv")), *IDS[kind]]
-            ours, theirs = (run(["-c", program, *arguments]) for program in (OURS, PANDAS))
+            turns = [[run(["-c", program, *arguments]) for program in (OURS, PANDAS)] for _ in range(3)]
+        ours, theirs = (min(runs, key=lambda x: x.cpu) for runs in zip(*turns, strict=True))
         if not math.isclose(json.loads(ours.output), json.loads(theirs.output), rel_tol=1e-12):
             raise RuntimeError(f"Accuracy {ours.output} differs from pandas' {theirs.output}")
         yield {

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import bench_files
-import bench_joins
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -120,26 +119,6 @@ def object_steps() -> Steps:
     }
 
 
-def join_steps(folder: Path) -> Steps:
-    run(["-c", bench_joins.MAKE, str(folder), "scattered integers", str(ROWS)])
-    paths = [str(folder / name) for name in ("a.csv", "b.csv")]
-    one_core = pa.csv.ReadOptions(use_threads=False)
-    coded = pa.csv.ConvertOptions(auto_dict_encode=True)
-    order = np.random.default_rng(0).permutation(ROWS)
-    hashes = np.tile(order, 2) * 0x1E3779B97F4A7C15
-    return {
-        "pandas merge + crosstab": run(["-c", bench_joins.PANDAS, *paths, "id"]).cpu,
-        "Fourfold": run(["-c", bench_joins.OURS, *paths, "id"]).cpu,
-        "Starting Python and the libraries": run(["-c", "import pyarrow.csv, fourfold.api.matrix"]).cpu,
-        "Arrow's reader alone": sum(
-            seconds(lambda x=x: pa.csv.read_csv(x, one_core, None, coded)) for x in paths
-        ),
-        "Sorting the ids' hashes": seconds(lambda: np.sort(hashes)),
-        "Four passes in shuffled order: to pair, check, invert and fetch": 4
-        * seconds(lambda: order.take(order)),
-    }
-
-
 def box_steps(folder: Path) -> Steps:
     files = write_coco(folder)
     text = list(Source(files[1]).text())
@@ -161,8 +140,8 @@ def main() -> None:
         files = [file_steps(Path(name), suffix) for suffix in ("csv", "parquet", "jsonl")]
         rows = [(step, *(duration(own[step]) for own in files)) for step in files[0]]
         publish("benchmarks.md", "file steps", ("Step", "CSV", "Parquet", "JSON Lines"), rows)
-        others = {"box": box_steps(Path(name)), "join": join_steps(Path(name))}
-    for kind, steps in {**others, "pair": pair_steps(), "object": object_steps()}.items():
+        boxes = box_steps(Path(name))
+    for kind, steps in {"box": boxes, "pair": pair_steps(), "object": object_steps()}.items():
         publish("benchmarks.md", f"{kind} steps", ("Step", "Time"), lines(steps))
 
 

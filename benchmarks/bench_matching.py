@@ -161,7 +161,3 @@ def targets() -> Iterator[dict[str, Any]]:
             {"Pillow and bincount": lambda: bincount_loop(*folders)},
             {"Pillow and bincount": 1.5},
         )
-
-
-def others() -> Iterator[dict[str, Any]]:
-    yield from ()
