@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import bench_files
 import numpy as np
@@ -23,9 +24,11 @@ import fourfold as ff
 from fourfold.matching.boxes.coco import decoded_pieces
 from fourfold.read.files.blocks import blocks
 from fourfold.read.files.streams import Source
+from fourfold.read.memory import integer_pairs
 
 ROWS = 10_000_000
 LABELS = ["truth", "pred"]
+READING = "Reading the bytes and checking them as UTF-8"
 Steps = dict[str, float]
 
 
@@ -49,7 +52,7 @@ def parsing(path: str, parse: Callable[[Any], Any]) -> float:
 
 
 def by_arrow(path: str) -> float:
-    """Arrow's reader on one core, keeping the labels and counting nothing."""
+    """Arrow's reader on one core, keeping the labels as codes and counting nothing."""
     if path.endswith(".parquet"):
         file = pa.parquet.ParquetFile(path, read_dictionary=LABELS)
         return seconds(lambda: file.read(LABELS, use_threads=False))
@@ -57,12 +60,14 @@ def by_arrow(path: str) -> float:
         whole = pa.csv.ReadOptions(
             use_threads=False, block_size=1 << 23, column_names=["id", "text", *LABELS, "p"]
         )
-        kept = pa.csv.ConvertOptions(check_utf8=False, include_columns=LABELS)
+        kept = pa.csv.ConvertOptions(check_utf8=False, include_columns=LABELS, auto_dict_encode=True)
         return parsing(path, lambda text: pa.csv.read_csv(text, whole, convert_options=kept))
     schema = pa.schema(dict.fromkeys(LABELS, pa.string()))
     kept = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
-    whole = pa.json.ReadOptions(use_threads=False, block_size=1 << 23)
-    return parsing(path, lambda text: pa.json.read_json(text, whole, kept))
+    parts = pa.json.ReadOptions(use_threads=False, block_size=1 << 19)
+    return parsing(
+        path, lambda text: [x.dictionary_encode() for x in pa.json.read_json(text, parts, kept).columns]
+    )
 
 
 def file_steps(folder: Path, suffix: str) -> Steps:
@@ -77,12 +82,14 @@ def file_steps(folder: Path, suffix: str) -> Steps:
         "Fourfold's counting, once started": seconds(lambda: ff.confusion_matrix(data=large)),
         "Arrow's reader alone, on one core": by_arrow(large),
     }
+    if suffix != "parquet":
+        steps[READING] = seconds(lambda: deque(Source(large).text(), 0))
     Path(large).unlink()
     return steps
 
 
 def pair_steps(classes: int = 1000, size: int = 1 << 17) -> Steps:
-    """The steps are timed on one core, on a block that is already in the cache."""
+    """Steps that work block by block are timed on one that is already in the cache."""
     truth, pred = labels(ROWS, classes)
     t, p, times = truth[:size], pred[:size], ROWS / size
     cells, table = (truth * classes + pred)[truth != pred], np.zeros(classes**2, np.uint32)
@@ -91,9 +98,12 @@ def pair_steps(classes: int = 1000, size: int = 1 << 17) -> Steps:
         wrong = (t != p).nonzero()[0]
         return t.take(wrong) * classes + p.take(wrong)
 
+    with patch.object(integer_pairs, "both", lambda work, *halves, threaded: list(map(work, halves))):
+        on_one_core = seconds(lambda: ff.confusion_matrix(truth, pred))
     return {
         "Bare np.bincount": seconds(lambda: np.bincount(truth * classes + pred)),
         "Fourfold": seconds(lambda: ff.confusion_matrix(truth, pred)),
+        "Fourfold on one core": on_one_core,
         "Reading both arrays once": seconds(lambda: (truth.max(), pred.max())),
         "Counting the true classes": times * seconds(lambda: np.bincount(t)),
         "Picking out the wrong rows": times * seconds(wrong_cells),
@@ -138,7 +148,7 @@ def lines(steps: Steps) -> Iterator[tuple[str, str]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         files = [file_steps(Path(name), suffix) for suffix in ("csv", "parquet", "jsonl")]
-        rows = [(step, *(duration(own[step]) for own in files)) for step in files[0]]
+        rows = [(step, *(duration(own[step]) if step in own else "" for own in files)) for step in files[0]]
         publish("benchmarks.md", "file steps", ("Step", "CSV", "Parquet", "JSON Lines"), rows)
         boxes = box_steps(Path(name))
     for kind, steps in {"box": boxes, "pair": pair_steps(), "object": object_steps()}.items():
