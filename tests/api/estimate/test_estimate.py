@@ -418,3 +418,15 @@ def test_limits_with_no_value_reach_what_the_unlabelled_rows_could_give():
         ff.estimate(labelled + [None] * 60, labelled + [0] * 60, labelled + [1] * 60).interval("accuracy")[1]
         == 1
     )
+
+
+def test_labelling_disputes_first_does_not_bias_an_average_of_small_classes():
+    random = np.random.default_rng(5)
+    truth = (random.random(15_000) ** 3 * 300).astype(int)
+    pred, judge = np.where(random.random((2, 15_000)) < 0.9, truth, random.integers(300, size=(2, 15_000)))
+    result = ff.estimate(
+        np.where(random.random(15_000) < 0.02 + 0.15 * (pred != judge), truth, np.nan), pred, judge
+    )
+    low, high = result.interval("macro_f1")
+    assert math.isnan(result.metric("macro_f1")) and not math.isnan(result.metric("accuracy"))
+    assert low < ff.confusion_matrix(truth, pred).metric("macro_f1") < high

@@ -58,6 +58,7 @@ class PartialEstimator(MetricEstimator):
     population: Array | None = None
     most: int = bootstrap.MOST
     naive: Counts | None = None
+    pools_predictions: bool = True
 
     def __post_init__(self) -> None:
         check_level(self.level)
@@ -77,7 +78,7 @@ class PartialEstimator(MetricEstimator):
         )
         if VERDICT in table.columns:
             classes = [self.counts.positions.get(x, self.counts.k) for x in table.columns[VERDICT].values]
-            sample = replace(sample, verdicts=np.array(classes))
+            sample = replace(sample, verdicts=np.array(classes), pools_predictions=self.pools_predictions)
         return sample if self.population is None else sample.with_population(self.population)
 
     @property
@@ -150,18 +151,38 @@ class PartialEstimator(MetricEstimator):
 
         return Figure(against_rest, index, said > 0)
 
+    @cached_property
+    def _by_prediction(self) -> Self:
+        return replace(self, pools_predictions=False)
+
+    def _for(self, query: Query) -> Self:
+        """The estimator whose strata suit the query.
+
+        Where disputed rows were labelled first, a small class may have labels only on its errors. Letting other
+        classes stand for its other rows would then bias an average over classes.
+        """
+        biased = self.pools_predictions and self._needs_matrix(query) and self.sample.labelled_by_dispute
+        return self._by_prediction if biased else self
+
     def value(self, query: Query) -> float:
         figure = self.figure(query)
-        return self.stratified.value(figure) if self.counts.rows else np.nan
+        return self._for(query).stratified.value(figure) if self.counts.rows else np.nan
 
     def standard_error(self, query: Query) -> float:
-        return self.stratified.standard_error(self.figure(query))
+        return self._for(query).stratified.standard_error(self.figure(query))
 
     def fits(self, query: Query) -> bool:
         return True
 
     def intervals(self, queries: Sequence[Query], answers: Array | None = None) -> list[Interval]:
         """Each query's estimate. One that depends on cells with no label has limits, and NaN as its value."""
+        found: dict[Query, Interval] = {}
+        for estimator in dict.fromkeys(map(self._for, queries)):
+            own = [query for query in queries if self._for(query) is estimator]
+            found |= zip(own, estimator._intervals(own, answers), strict=True)
+        return [found[query] for query in queries]
+
+    def _intervals(self, queries: Sequence[Query], answers: Array | None) -> list[Interval]:
         figures = [self.figure(query, answers) for query in queries]
         if not self.counts.rows:
             return [Interval(UNDEFINED)] * len(queries)
@@ -209,6 +230,8 @@ class PartialEstimator(MetricEstimator):
 
     def difference(self, query: Query, first: int, second: int) -> tuple[Estimate, float]:
         """The second model's metric less the first's, and its p-value."""
+        if (suited := self._for(query)) is not self:
+            return suited.difference(query, first, second)
         one, other = (self.figure(query, self.sample.preds[at]) for at in (first, second))
         figure = Figure(lambda *table: other.compute(*table) - one.compute(*table), one.label)
         value = self.stratified.value(figure)

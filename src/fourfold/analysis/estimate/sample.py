@@ -17,6 +17,7 @@ from .strata import find_strata
 
 _SPARSE = 5  # a cell that expects fewer labels may be pooled
 _EXPECTED_IF_SKIPPED = 7  # rows that expect this many labels get none about once in 1,000 samples
+_CLEAR_Z = 3
 _UNEQUAL = 0.01  # the p-value below which cells are taken as labelled at different rates, and never pooled
 
 
@@ -27,7 +28,8 @@ class PartialSample:
     A cell is a combination of what is known for every row: `preds` (a line for each model), `judge` and
     `group` hold each cell's codes. `cell`, `truth` and `mass` describe the entries, and a class code of `k`
     means missing. `population` has the cells' sizes where those were given rather than counted.
-    `verdicts` has the class of each of the judge's codes, or `k` where the judge named none.
+    `verdicts` has the class of each of the judge's codes, or `k` where the judge named none. Without
+    `pools_predictions`, no stratum has more than one prediction.
     """
 
     k: int
@@ -40,6 +42,7 @@ class PartialSample:
     units: Units | None = None
     population: Array | None = None
     verdicts: Array | None = None
+    pools_predictions: bool = True
 
     @classmethod
     def of(
@@ -112,6 +115,13 @@ class PartialSample:
         return (self.judged != self.preds[0]).astype(np.int64)
 
     @cached_property
+    def labelled_by_dispute(self) -> bool:
+        """Whether disputed rows clearly have more or fewer labels than the other rows of their predictions."""
+        rate = (np.bincount(self.answers, self.labelled) / np.bincount(self.answers, self.rows))[self.answers]
+        expected = float(self._disputed @ (rate * self.rows)) if self._disputed.any() else 0.0
+        return bool((self._disputed @ self.labelled - expected) ** 2 > _CLEAR_Z**2 * expected)
+
+    @cached_property
     def strata(self) -> Array:
         """Each cell's stratum, within which the labelled rows stand for all.
 
@@ -127,11 +137,12 @@ class PartialSample:
         bands = self._rate_bands()
         rate = np.bincount(bands, self.labelled) / np.bincount(bands, self.rows)
         sparse = self.rows * rate[bands] < _SPARSE
+        apart = [bands] if self.pools_predictions else [bands, self.answers]
         fewer_keys = (x for size in (2, 1, 0) for x in combinations(self._keys, size))
         for kept in [*((*x, self._disputed) for x in fewer_keys), ()]:
             if self._unrepresented(best) <= tolerated:
                 break
-            pools = number_combinations([np.where(sparse, 0, np.arange(len(best)) + 1), bands, *kept])
+            pools = number_combinations([np.where(sparse, 0, np.arange(len(best)) + 1), *apart, *kept])
             mends = self._unrepresented(pools) < self._unrepresented(best)
             if mends and self._at_one_rate(pools):
                 best = pools
