@@ -58,7 +58,6 @@ class PartialEstimator(MetricEstimator):
     population: Array | None = None
     most: int = bootstrap.MOST
     naive: Counts | None = None
-    pools_predictions: bool = True
 
     def __post_init__(self) -> None:
         check_level(self.level)
@@ -78,7 +77,7 @@ class PartialEstimator(MetricEstimator):
         )
         if VERDICT in table.columns:
             classes = [self.counts.positions.get(x, self.counts.k) for x in table.columns[VERDICT].values]
-            sample = replace(sample, verdicts=np.array(classes), pools_predictions=self.pools_predictions)
+            sample = replace(sample, verdicts=np.array(classes))
         return sample if self.population is None else sample.with_population(self.population)
 
     @property
@@ -109,10 +108,10 @@ class PartialEstimator(MetricEstimator):
     @cached_property
     def matrix(self) -> Counts:
         """The first model's matrix, scaled up to all the rows."""
-        return self._matrix_of(None)
+        return self._matrix_of(self.stratified, None)
 
-    def _matrix_of(self, answers: Array | None) -> Counts:
-        truth, cell, amounts = self.stratified.table
+    def _matrix_of(self, stratified: Stratified, answers: Array | None) -> Counts:
+        truth, cell, amounts = stratified.table
         pred, mass = (
             self.sample.preds[0] if answers is None else answers,
             self.sample.mass.take(self.sample.known),
@@ -152,24 +151,24 @@ class PartialEstimator(MetricEstimator):
         return Figure(against_rest, index, said > 0)
 
     @cached_property
-    def _by_prediction(self) -> Self:
-        return replace(self, pools_predictions=False)
+    def _by_prediction(self) -> Stratified:
+        return Stratified(replace(self.sample, pools_predictions=False))
 
-    def _for(self, query: Query) -> Self:
-        """The estimator whose strata suit the query.
+    def _stratified_for(self, query: Query) -> Stratified:
+        """The strata that suit the query.
 
         Where disputed rows were labelled first, a small class may have labels only on its errors. Letting other
         classes stand for its other rows would then bias an average over classes.
         """
-        biased = self.pools_predictions and self._needs_matrix(query) and self.sample.labelled_by_dispute
-        return self._by_prediction if biased else self
+        biased = self._needs_matrix(query) and self.sample.labelled_by_dispute
+        return self._by_prediction if biased else self.stratified
 
     def value(self, query: Query) -> float:
         figure = self.figure(query)
-        return self._for(query).stratified.value(figure) if self.counts.rows else np.nan
+        return self._stratified_for(query).value(figure) if self.counts.rows else np.nan
 
     def standard_error(self, query: Query) -> float:
-        return self._for(query).stratified.standard_error(self.figure(query))
+        return self._stratified_for(query).standard_error(self.figure(query))
 
     def fits(self, query: Query) -> bool:
         return True
@@ -177,18 +176,21 @@ class PartialEstimator(MetricEstimator):
     def intervals(self, queries: Sequence[Query], answers: Array | None = None) -> list[Interval]:
         """Each query's estimate. One that depends on cells with no label has limits, and NaN as its value."""
         found: dict[Query, Interval] = {}
-        for estimator in dict.fromkeys(map(self._for, queries)):
-            own = [query for query in queries if self._for(query) is estimator]
-            found |= zip(own, estimator._intervals(own, answers), strict=True)
+        suited = {query: self._stratified_for(query) for query in queries}
+        for stratified in dict.fromkeys(suited.values()):
+            own = [query for query in queries if suited[query] is stratified]
+            found |= zip(own, self._intervals(stratified, own, answers), strict=True)
         return [found[query] for query in queries]
 
-    def _intervals(self, queries: Sequence[Query], answers: Array | None) -> list[Interval]:
+    def _intervals(
+        self, stratified: Stratified, queries: Sequence[Query], answers: Array | None
+    ) -> list[Interval]:
         figures = [self.figure(query, answers) for query in queries]
         if not self.counts.rows:
             return [Interval(UNDEFINED)] * len(queries)
-        values = [self.stratified.value(figure) for figure in figures]
+        values = [stratified.value(figure) for figure in figures]
         if self.method == "wald":
-            halves = [z_value(self.level) * self.stratified.standard_error(figure) for figure in figures]
+            halves = [z_value(self.level) * stratified.standard_error(figure) for figure in figures]
             return [
                 Interval.of(query, value, (value - half, value + half), "wald")
                 for query, value, half in zip(queries, values, halves, strict=True)
@@ -196,15 +198,18 @@ class PartialEstimator(MetricEstimator):
         cautious = self.method == "exact"
         many = min(len(self._seen.classes), self.counts.rows / _MANY_LABELS) > _FEW_CLASSES
         normal = many and not any(query.per_class for query in queries) and self.sample.units is None
-        drawn = self.stratified.draws(
-            figures, cautious, min(self.most, _NORMAL_DRAWS) if normal else self.most
-        )
+        drawn = stratified.draws(figures, cautious, min(self.most, _NORMAL_DRAWS) if normal else self.most)
         limits = np.array([draws.limits(self.level)[::2] for draws in drawn])
         if too_few := [at for at, query in enumerate(queries) if self._needs_matrix(query)]:
-            matrix = Estimator(self._matrix_of(answers), self.level, CAUTIOUS if cautious else "auto")
+            matrix = Estimator(
+                self._matrix_of(stratified, answers), self.level, CAUTIOUS if cautious else "auto"
+            )
             _, low, high = np.array(matrix.estimates([queries[at] for at in too_few])).T
             limits[too_few] = np.c_[np.minimum(limits[too_few, 0], low), np.maximum(limits[too_few, 1], high)]
-        return [self._interval(*each) for each in zip(queries, figures, values, limits.tolist(), strict=True)]
+        return [
+            _interval(stratified, *each)
+            for each in zip(queries, figures, values, limits.tolist(), strict=True)
+        ]
 
     def _needs_matrix(self, query: Query) -> bool:
         """Whether the classes are too small or too few for the draws, so that a weighted matrix's limits count too.
@@ -219,24 +224,14 @@ class PartialEstimator(MetricEstimator):
             self.counts.k == 1 or (small and not query.per_class and not pooled)
         )
 
-    def _interval(self, query: Query, figure: Figure, value: float, limits: Sequence[float]) -> Interval:
-        if not np.isnan(value):
-            return Interval.of(query, value, limits, "stratified")
-        if not self.sample.unseen.any():
-            return Interval(UNDEFINED)
-        least, most = self.stratified.span(figure)
-        held = np.clip([min(limits[0], least), max(limits[1], most)], *query.metric.range)
-        return Interval(Estimate(value, *held.tolist()), "stratified")
-
     def difference(self, query: Query, first: int, second: int) -> tuple[Estimate, float]:
         """The second model's metric less the first's, and its p-value."""
-        if (suited := self._for(query)) is not self:
-            return suited.difference(query, first, second)
+        stratified = self._stratified_for(query)
         one, other = (self.figure(query, self.sample.preds[at]) for at in (first, second))
         figure = Figure(lambda *table: other.compute(*table) - one.compute(*table), one.label)
-        value = self.stratified.value(figure)
-        spread = self.stratified.draws([figure], self.method == "exact", self.most)[0].uncertainty()
-        if spread is None or (np.isnan(value) and not self.sample.unseen.any()):
+        value = stratified.value(figure)
+        spread = stratified.draws([figure], self.method == "exact", self.most)[0].uncertainty()
+        if spread is None or (np.isnan(value) and not stratified.sample.unseen.any()):
             return UNDEFINED, np.nan
         low, high = spread.limits(self.level)
         return Estimate(value, float(np.fmin(low, value)), float(np.fmax(high, value))), spread.p_value()
@@ -247,6 +242,18 @@ class PartialEstimator(MetricEstimator):
             return np.nan
         cells = np.flatnonzero(judged < self.counts.k)
         return float(self.figure(query).compute(judged[cells], cells, self.sample.sizes[cells]))
+
+
+def _interval(
+    stratified: Stratified, query: Query, figure: Figure, value: float, limits: Sequence[float]
+) -> Interval:
+    if not np.isnan(value):
+        return Interval.of(query, value, limits, "stratified")
+    if not stratified.sample.unseen.any():
+        return Interval(UNDEFINED)
+    least, most = stratified.span(figure)
+    held = np.clip([min(limits[0], least), max(limits[1], most)], *query.metric.range)
+    return Interval(Estimate(value, *held.tolist()), "stratified")
 
 
 def _at_prevalence(shares: dict[int, float], k: int, truth: Array, amounts: Array) -> Array:
