@@ -22,7 +22,10 @@ from fourfold.render.plots.style import PICTURE_ENDINGS
 from fourfold.render.wrapping import shorten_all, wrap
 
 # Matplotlib 3.9 calls pyparsing by names that it has deprecated.
-pytestmark = pytest.mark.filterwarnings("error", "ignore:.* deprecated")
+# Spark leaves sockets to the garbage collector, which may come to them during any later test.
+pytestmark = pytest.mark.filterwarnings(
+    "error", "ignore:.* deprecated", "ignore:unclosed <socket:ResourceWarning"
+)
 
 DISEASES = [
     "良性腫瘤",
