@@ -112,13 +112,17 @@ class Classifier:
     def _meta(self) -> Meta:
         return Meta(tuple(range(len(self.shares))), len(self.shares) - 1)
 
-    def true_values(self, queries: list[Query]) -> list[float]:
+    @cached_property
+    def table(self) -> Array:
+        """Each cell's share of the population, with the truth in rows."""
         same = np.eye(len(self.shares))
         errors = (1 - self.local) * self._attraction * (1 - same)
         errors += np.roll(same, 1, axis=1) * (1 - errors.sum(1, keepdims=True))
-        table = self.shares[:, None] * (same * self.recalls + errors * (1 - self.recalls[:, None]))
-        truth, pred = table.nonzero()
-        whole = Estimator(Counts(truth, pred, Mass(table[truth, pred]), self._meta()))
+        return self.shares[:, None] * (same * self.recalls + errors * (1 - self.recalls[:, None]))
+
+    def true_values(self, queries: list[Query]) -> list[float]:
+        truth, pred = self.table.nonzero()
+        whole = Estimator(Counts(truth, pred, Mass(self.table[truth, pred]), self._meta()))
         return [whole.value(query) for query in queries]
 
     def sample(self, random: Random, models: int = 1) -> tuple[Array, list[Array], Mass, Array | None]:
@@ -273,6 +277,10 @@ def generated(seed: int) -> Iterator[Design]:
         ]:
             yield _classifier(random, round(_log_uniform(random, low, high)), kind)
         yield from (_scorer(random, kind) for _ in range(2))
+
+
+def many_classes(random: Random) -> Classifier:
+    return _classifier(random, round(_log_uniform(random, 6, 300)), "random")
 
 
 def hard() -> Iterator[Design]:

@@ -32,6 +32,11 @@ class Mass(NamedTuple):
         """The sum of squared weights, where an unweighted row weighs 1."""
         return self.rows if self.squares is None else self.squares
 
+    @property
+    def design_effect(self) -> float:
+        """Kish's: the rows over the number of equal rows that would be as precise."""
+        return float(self.rows.sum()) * float(self.second.sum()) / float(self.amount.sum()) ** 2
+
     def scaled(self, factor: Array) -> Mass:
         """The same rows, with each entry's weights multiplied."""
         return Mass(self.rows, self.amount * factor, self.second * factor**2)

@@ -98,6 +98,11 @@ class Sample(NamedTuple):
     strata: Array | None = None
 
     @property
+    def unequal(self) -> bool:
+        """Whether the rows' weights differ."""
+        return self.mass.weight is not None and self.mass.design_effect > 1 + 1e-9
+
+    @property
     def one_cluster(self) -> bool:
         return self.clusters is not None and self.clusters.times.sum() < 2
 

@@ -3,7 +3,8 @@ import pytest
 from pytest import approx
 
 from fourfold.analysis.intervals.average_bias import ClassSizes
-from fourfold.analysis.intervals.leave_out import LeaveOut, Outcomes, has_leave_out
+from fourfold.analysis.intervals.leave_out import LeaveOut, has_leave_out
+from fourfold.analysis.intervals.outcomes import Outcomes
 from fourfold.core.mass import Mass, collapse
 from fourfold.metrics.catalogue import find
 from fourfold.metrics.cells import Cells

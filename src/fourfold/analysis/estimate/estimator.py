@@ -35,6 +35,8 @@ METHODS = ("auto", "exact", "wald")
 _FEW_CLASSES, _SMALL_CLASS = 5, 8
 _MANY_LABELS, _NORMAL_DRAWS = 100, 300
 """Over many classes and labels a figure is near normal, and the spread of this many draws gives its limits."""
+_HEAVY = 2  # beyond this design effect, one unseen row may stand for the errors of many classes
+_SLIGHT_BIAS = 1 / 8  # of the width: half a standard error, at which coverage is still 92%
 _POOLED = (
     "accuracy",
     "error_rate",
@@ -200,16 +202,30 @@ class PartialEstimator(MetricEstimator):
         normal = many and not any(query.per_class for query in queries) and self.sample.units is None
         drawn = stratified.draws(figures, cautious, min(self.most, _NORMAL_DRAWS) if normal else self.most)
         limits = np.array([draws.limits(self.level)[::2] for draws in drawn])
-        if too_few := [at for at, query in enumerate(queries) if self._needs_matrix(query)]:
+        if averages := [at for at, query in enumerate(queries) if self._may_be_biased(query)]:
             matrix = Estimator(
                 self._matrix_of(stratified, answers), self.level, CAUTIOUS if cautious else "auto"
             )
-            _, low, high = np.array(matrix.estimates([queries[at] for at in too_few])).T
-            limits[too_few] = np.c_[np.minimum(limits[too_few, 0], low), np.maximum(limits[too_few, 1], high)]
+            heavy = matrix.counts.mass.design_effect > _HEAVY
+            for at in averages:
+                query, (low, high) = queries[at], limits[at]
+                if (
+                    heavy
+                    or self._needs_matrix(query)
+                    or not matrix.bias(query) <= _SLIGHT_BIAS * (high - low)
+                ):
+                    own = matrix.estimates([query])[0]
+                    limits[at] = np.minimum(low, own.low), np.maximum(high, own.high)
         return [
             _interval(stratified, *each)
             for each in zip(queries, figures, values, limits.tolist(), strict=True)
         ]
+
+    def _may_be_biased(self, query: Query) -> bool:
+        """Whether the query is an average over many classes, or there is only one."""
+        pooled = query.average == "micro" or (query.metric.name in _POOLED and not query.average)
+        many = int(np.count_nonzero(self.counts.class_rows)) > _FEW_CLASSES
+        return query.metric.estimate and (self.counts.k == 1 or (many and not query.per_class and not pooled))
 
     def _needs_matrix(self, query: Query) -> bool:
         """Whether the classes are too small or too few for the draws, so that a weighted matrix's limits count too.
@@ -218,11 +234,7 @@ class PartialEstimator(MetricEstimator):
         further label could be of no other.
         """
         rows = self.counts.class_rows[self.counts.class_rows > 0]
-        small = len(rows) > _FEW_CLASSES and 1 / np.mean(1 / rows) < _SMALL_CLASS
-        pooled = query.average == "micro" or (query.metric.name in _POOLED and not query.average)
-        return query.metric.estimate and (
-            self.counts.k == 1 or (small and not query.per_class and not pooled)
-        )
+        return self._may_be_biased(query) and bool(self.counts.k == 1 or 1 / np.mean(1 / rows) < _SMALL_CLASS)
 
     def difference(self, query: Query, first: int, second: int) -> tuple[Estimate, float]:
         """The second model's metric less the first's, and its p-value."""

@@ -7,7 +7,7 @@ the classes that it names; to every other class it is one true negative, whose e
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,55 +17,12 @@ from ...metrics.catalogue import Query, term
 from ...metrics.cells import Margins
 from ...metrics.compute import per_class
 from ...metrics.formula import divide
-from ...stats.sample import Units
 from .average_bias import Bias, ClassSizes, average_bias, class_weights
+from .heavy_rows import HeavyRows
+from .outcomes import UnitMargins
 
 _QUANTITIES = {"N", "correct", "by_chance", "chance", "truth_spread", "pred_spread"}
 _LAST = len(Bias._fields) + 1
-
-
-class Outcomes(NamedTuple):
-    """Cell `cell[i]` has the outcome `mark[i] % 4` (FN, FP, TP or UN) for the class `mark[i] // 4`. Cells ascend.
-
-    For the classes that it does not name a cell is a TN, or a UN where it is `blank`.
-    """
-
-    cell: Array
-    mark: Array
-    blank: Array
-
-    @classmethod
-    def of_matrix(cls, truth: Array, pred: Array, k: int) -> Outcomes:
-        marks = np.column_stack([4 * truth + 2 * (truth == pred), 4 * pred + 1]).ravel()
-        kept = np.flatnonzero(np.column_stack([np.ones(len(truth), bool), (truth != pred) & (pred < k)]))
-        return cls(kept // 2, marks[kept], pred == k)
-
-    def by_unit(self, units: Units, k: int) -> UnitMargins:
-        marks = np.bincount(self.cell, minlength=len(self.blank))
-        repeats = marks[units.cell]
-        entry = np.repeat(np.arange(len(repeats)), repeats)
-        mark = self.mark[(marks.cumsum()[units.cell] - repeats.cumsum())[entry] + np.arange(len(entry))]
-        pairs, pair = np.unique(units.unit[entry].astype(np.int64) * k + mark // 4, return_inverse=True)
-        unit, own = np.divmod(pairs, k)
-        amount = units.amount[entry]
-        sums: Array = np.bincount(mark % 4 * len(pairs) + pair, amount, 4 * len(pairs))
-        fn, fp, tp, un = sums.astype(float, copy=False).reshape(4, -1)
-        sizes = units.sizes
-        blanks: Array = np.zeros(len(sizes))
-        if self.blank.any():
-            blanks = np.bincount(units.unit, units.amount * self.blank[units.cell], len(sizes))
-            un = un + blanks[unit] - np.bincount(pair, amount * self.blank[units.cell[entry]], len(pairs))
-        named = Margins(tp, fn, fp, sizes[unit] - tp - fn - fp - un, un)
-        return UnitMargins(unit, own, named, Margins(0.0, 0.0, 0.0, sizes - blanks, blanks))
-
-
-class UnitMargins(NamedTuple):
-    """The `named` margins of `unit[i]` for the class `own[i]`, and each unit's margins for all its `other` classes."""
-
-    unit: Array
-    own: Array
-    named: Margins
-    other: Margins
 
 
 def has_leave_out(query: Query) -> bool:
@@ -77,23 +34,25 @@ def has_leave_out(query: Query) -> bool:
 
 
 class LeaveOut:
-    """`classes` are those of macro and weighted averages, and `pooled` those of micro averages."""
+    """`classes` are those of macro and weighted averages, and `pooled` those of micro averages.
+
+    With `heavy`, the changes of an average are those of rows that are spread over the classes.
+    """
 
     def __init__(
-        self, margins: Margins, removed: UnitMargins, classes: Array, pooled: Array, sizes: ClassSizes
+        self,
+        margins: Margins,
+        removed: UnitMargins,
+        classes: Array,
+        pooled: Array,
+        sizes: ClassSizes,
+        heavy: HeavyRows | None = None,
     ) -> None:
-        k, self.sizes = len(margins.TP), sizes
+        k, self.sizes, self.heavy = len(margins.TP), sizes, heavy
         self.margins, self.removed = Margins(*(part + np.zeros(k) for part in margins)), removed
         self.classes, self.pooled = (np.bincount(x, minlength=k) > 0 for x in (classes, pooled))
         self.margins.TP[np.isnan(self.margins.TP)] = 0  # the uncounted background, which is in no average
-        before = self.margins.take(removed.own)
-        # Subtraction leaves dust under fractional weights, and dust would pass for a defined denominator.
-        self.after = Margins(
-            *(
-                np.where(abs(x - y) < 1e-12 * x, 0.0, x - y)
-                for x, y in zip(before, removed.named, strict=True)
-            )
-        )
+        self.after = removed.left_of(self.margins)
         self._totals: dict[str, Array] = {}
 
     def changes(self, query: Query) -> tuple[Array, Bias]:
@@ -131,7 +90,16 @@ class LeaveOut:
         total_weight = self._total(lambda m, _: class_weights(query, m), self.classes, negatives=False)
         averages = divide(self._total(weighted, self.classes), total_weight)
         weights = class_weights(query, margins) * self.classes / total_weight[-1]
-        averages[-_LAST:-1] += average_bias(query, margins, values, weights, self.sizes)
+        bias = average_bias(query, margins, values, weights, self.sizes)
+        if self.heavy:
+
+            def term(m: Margins, own: Any) -> Array:
+                return np.where(self.classes[own], weighted(m, own), 0.0) / total_weight[-1]
+
+            excess, heavy = self.heavy.seen(term, self.after)
+            changes = self.heavy.with_unseen(term, margins, averages[:-_LAST] - averages[-1] + excess)
+            averages[:-_LAST], bias = averages[-1] + changes, bias._replace(heavy=heavy)
+        averages[-_LAST:-1] += bias
         return averages
 
     def _quantity(self, name: str) -> Array:

@@ -18,7 +18,7 @@ from ...stats import bootstrap, ratios
 from ...stats.levels import z_value
 from ...stats.trials import Trials
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
-from .leave_out import Outcomes
+from .outcomes import Outcomes
 from .resampling import Entries, Resampler, tables_against_rest
 from .shares import ClusterMargins, Share, ShareCounter, Tallies, as_share, binomial_method, pooled_share
 
@@ -115,6 +115,11 @@ class Estimator(MetricEstimator):
         """Where the query is a function of one binomial share: that, its value and its effective rows."""
         found = self._as_share(query, index)
         return found and (found[0], float(found[1].share), float(found[1].size))
+
+    def bias(self, query: Query) -> float:
+        """How far off an average over classes may be, by the jackknife; 0 where that does not serve it."""
+        resampler = self._resampler
+        return float(np.abs(resampler.changes(query)[1]).max()) if resampler.prefers_jackknife(query) else 0.0
 
     @property
     def effective_clusters(self) -> float | None:

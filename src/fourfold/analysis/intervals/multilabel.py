@@ -27,8 +27,10 @@ from ...stats.jackknife import Jackknife
 from ...stats.sample import Sample, Units
 from .average_bias import Bias, ClassSizes
 from .estimator import CAUTIOUS, Estimate, Interval, MetricEstimator, check_settings
-from .leave_out import LeaveOut, Outcomes
+from .heavy_rows import HeavyRows
+from .leave_out import LeaveOut
 from .matrix import Estimator
+from .outcomes import Outcomes
 from .resampling import FEW_CLASSES
 from .shares import ClusterMargins, ShareCounter, Tallies, as_share
 from .unseen_label_sets import UnseenRows, unseen_rows
@@ -161,7 +163,9 @@ class MultilabelEstimator(MetricEstimator):
             )
         else:
             changes, bias = left_out.changes(query)
-        span = bias.span(jackknife.bias(changes), random=True, fixed=False)
+        span = bias.span(
+            jackknife.bias(changes), random=True, fixed=False, weighted=left_out.heavy is not None
+        )
         limits = jackknife.uncertainty(value, changes, span, self.method == CAUTIOUS).limits(self.level)
         return Interval.of(query, value, limits, "jackknife")
 
@@ -239,7 +243,8 @@ class MultilabelEstimator(MetricEstimator):
         removed = self._outcomes.by_unit(jackknife.removals, self.size)
         rows = self.margins_of(self.patterns.mass.rows)
         sizes = ClassSizes(Mass(rows.TP + rows.FN))
-        return jackknife, LeaveOut(self.margins, removed, self.true, np.arange(self.size), sizes)
+        heavy = HeavyRows(jackknife, removed, sizes.mass.rows) if self._sample.unequal else None
+        return jackknife, LeaveOut(self.margins, removed, self.true, np.arange(self.size), sizes, heavy)
 
 
 def _stops_at_value(estimate: Estimate, query: Query) -> bool:

@@ -20,9 +20,11 @@ from ...stats import bootstrap
 from ...stats.cumulants import Uncertainty
 from ...stats.jackknife import Jackknife
 from ...stats.sample import PseudoRows, Sample, Units
-from ...stats.unseen import dispersion, unseen_cells, weight_basis
+from ...stats.unseen import WeightBasis, unseen_cells, weight_basis
 from .average_bias import Bias, ClassSizes
-from .leave_out import LeaveOut, Outcomes, has_leave_out
+from .heavy_rows import HeavyRows
+from .leave_out import LeaveOut, has_leave_out
+from .outcomes import Outcomes
 
 FEW_CLASSES = 8
 """Up to here draws are cheap, and a metric's bias is lost in its interval's width."""
@@ -91,7 +93,8 @@ class Resampler:
                 np.ravel_multi_index(sides, sizes)
             )
             clusters = Units.of_clusters(entries.cluster, cell, entries.mass)
-        own, given, pseudo = _pseudo_cells(truth, answers, mass, k, entries.class_factors)
+        self._basis = weight_basis(truth, answers, mass, k, entries.class_factors)
+        own, given, pseudo = _pseudo_cells(truth, answers, mass, k, self._basis)
         self.sample = Sample(mass, pseudo, clusters, None if entries.class_factors is None else truth)
         self.truth = np.append(truth, own)
         self.answers = [np.append(seen, unseen) for seen, unseen in zip(answers, given, strict=True)]
@@ -107,10 +110,14 @@ class Resampler:
         # Among few classes, the jackknife is thrown by a class of one row, or by a few heavy rows.
         if (np.bincount(self.observed[0].truth, mass.rows, self.k)[classes] < 2).any():
             return False
-        return bool(clusters) or (len(classes) > 2 and bool(dispersion(mass.sum_by(0 * mass.rows, 1)) < 1e-9))
+        return bool(clusters) or (len(classes) > 2 and not self.sample.unequal)
 
     def jackknife(self, query: Query, value: float) -> Uncertainty:
         """Around `value`, which is the query's or, with two models, the difference."""
+        return self._left_out[0].uncertainty(value, *self.changes(query), self.cautious)
+
+    def changes(self, query: Query) -> tuple[Array, tuple[float, float]]:
+        """How far each of the jackknife's removals moves the query, and its least and greatest bias."""
         jackknife, models = self._left_out
         changes, bias = models[-1].changes(query)
         rows = models[0].sizes.mass.rows[self.observed[0].classes]
@@ -120,17 +127,19 @@ class Resampler:
         for first in models[:-1]:
             before, its_bias = first.changes(query)
             changes, bias = changes - before, Bias(*np.subtract(bias, its_bias))
-        return jackknife.uncertainty(
-            value, changes, bias.span(jackknife.bias(changes), random, fixed), self.cautious
-        )
+        predicted = fixed and any(model.sizes.predicted for model in models)
+        return changes, bias.span(jackknife.bias(changes), random, fixed, self.sample.unequal, predicted)
 
     @cached_property
     def _left_out(self) -> tuple[Jackknife, list[LeaveOut]]:
         jackknife, models = Jackknife(self.sample, self.observed[0].truth), []
-        for pred, cells in zip(self.answers, self.observed, strict=True):
+        unequal, basis = self.sample.unequal, self._basis
+        for at, (pred, cells) in enumerate(zip(self.answers, self.observed, strict=True)):
             removed = Outcomes.of_matrix(self.truth, pred, self.k).by_unit(jackknife.removals, self.k)
-            sizes = ClassSizes.of_matrix(cells.truth, cells.pred, self.sample.mass, self.k)
-            models.append(LeaveOut(cells.margins, removed, cells.classes, cells.pooled_classes, sizes))
+            by_prediction = unequal and basis.pred and at == basis.model
+            sizes = ClassSizes.of_matrix(cells.truth, cells.pred, self.sample.mass, self.k, by_prediction)
+            heavy = HeavyRows(jackknife, removed, sizes.mass.rows, basis) if unequal else None
+            models.append(LeaveOut(cells.margins, removed, cells.classes, cells.pooled_classes, sizes, heavy))
         return jackknife, models
 
     def draws(
@@ -157,10 +166,9 @@ class Resampler:
 
 
 def _pseudo_cells(
-    truth: Array, answers: Sequence[Array], mass: Mass, k: int, factors: Array | None
+    truth: Array, answers: Sequence[Array], mass: Mass, k: int, basis: WeightBasis
 ) -> tuple[Array, list[Array], PseudoRows]:
     """For two models, they are rows on which only the first is wrong, and rows on which only the second is."""
-    basis = weight_basis(truth, answers, mass, k, factors)
     found = [unseen_cells(truth, answers, model, mass, k, basis) for model in range(len(answers))]
     if len(found) == 1:
         return found[0][0], [found[0][1]], found[0][2]

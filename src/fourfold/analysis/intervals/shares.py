@@ -23,7 +23,7 @@ from ...stats.sample import Units
 from ...stats.trials import Tally, Trials, cluster_terms
 from ...stats.unseen import WeightBasis, dispersion, weight_basis
 from .estimator import CAUTIOUS, Estimate
-from .leave_out import Outcomes, UnitMargins
+from .outcomes import Outcomes, UnitMargins
 
 _BY_TRUTH = (("TP", "FN"), ("FP", "TN", "UN"))
 _BY_PRED = (("TP", "FP"), ("FN", "TN", "UN"))
