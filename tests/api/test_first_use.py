@@ -90,3 +90,58 @@ def test_a_merged_matrix_at_another_prevalence_says_so_once_and_reopens(tmp_path
     merged.save(tmp_path / "merged.json")
     for result in (merged, ff.load(tmp_path / "merged.json")):
         assert str(result).count("Reweighted") == 1
+
+
+def review_queue(no_label, flagged="fraud", passed="ok"):
+    """Flagged rows were labelled far more often: recall is 0.97 on the labelled rows, and 0.775 on all."""
+    truth = [flagged] * 450 + [passed] * 150 + [flagged] * 14 + [passed] * 636 + [no_label] * 8750
+    return truth, [flagged] * 600 + [passed] * 650 + [flagged] * 300 + [passed] * 8450
+
+
+@pytest.mark.filterwarnings("ignore:.*no true label")
+@pytest.mark.parametrize("word", ["NA", "nan", "None", "-"])
+def test_a_common_placeholder_that_is_never_predicted_is_refused_with_a_fix_that_works(word):
+    truth, pred = review_queue(word)
+    with pytest.raises(ff.InputError, match=f"aliases=.'{word}': None"):
+        ff.evaluate(truth, pred, positive="fraud")
+    with pytest.raises(ff.InputError, match="may mean no label"):
+        ff.curves(truth, [float(x == "fraud") for x in pred], positive="fraud")
+    report = ff.evaluate(truth, pred, positive="fraud", aliases={word: None})
+    assert ff.check(report, "recall >= 0.9").status == "fail"
+    estimate = ff.estimate(truth, pred, positive="fraud", ignore=word)
+    assert estimate.metric("recall") == pytest.approx(0.775, abs=1e-3)
+    assert ff.evaluate(truth, pred, labels=["ok", "fraud", word]).rows == 10_000
+    assert ff.evaluate(truth, [*pred[:-1], word]).rows == 10_000
+
+
+@pytest.mark.filterwarnings("ignore:.*no true label")
+def test_every_output_of_unevenly_labelled_rows_has_the_estimate_or_a_warning():
+    report = ff.evaluate(*review_queue(None), positive="fraud")
+    for output in (report.explain("recall"), report.errors(), report.matrix):
+        assert "not a random sample" in " ".join(str(output).split())
+    assert report.to_flat()["recall/all_rows"] == pytest.approx(0.775, abs=1e-3)
+    assert report.to_csv().splitlines()[1].startswith("all_rows,fraud,,10000,recall,0.77")
+    even = ff.evaluate([0, 1, None, None] * 50, [0, 1, 0, 1] * 50)
+    assert "random sample" not in str(even.explain()) and "recall/all_rows" not in even.to_flat()
+
+
+@pytest.mark.filterwarnings("ignore:.*no true label")
+def test_aliases_rename_score_columns_but_never_join_them():
+    truth = ["a", "b", "c", "a"]
+    score = {"a": [0.8, 0.1, 0.1, 0.3], "b": [0.1, 0.8, 0.1, 0.6], "c": [0.1, 0.1, 0.8, 0.1]}
+    renamed = ff.evaluate(truth, score=score, aliases={"a": "z", "NA": None})
+    assert renamed.labels == ["b", "c", "z"] and renamed.accuracy == 0.75
+    for aliases in ({"a": "b"}, {"a": "z", "b": "z"}, {"a": None}):
+        with pytest.raises(ff.InputError, match="joins or drops"):
+            ff.evaluate(truth, score=score, aliases=aliases)
+
+
+def test_multilabel_joins_a_file_of_groups_but_never_stacks_a_second_model(tmp_path):
+    truth = write(tmp_path, "gold.csv", "x,y\n1,0\n0,1\n1,1\n0,0\n")
+    pred = write(tmp_path, "one.csv", "x,y\n1,0\n0,1\n1,0\n0,0\n")
+    other = write(tmp_path, "two.csv", "x,y\n0,0\n0,1\n1,0\n0,0\n")
+    sites = write(tmp_path, "sites.csv", "site\nn\nn\ns\ns\n")
+    groups = ff.multilabel(data=[sites, truth, pred], by="site").groups
+    assert {name: part.metric("exact_match") for name, part in groups.items()} == {"n": 1, "s": 0.5}
+    with pytest.raises(ff.InputError, match="run each model by itself"):
+        ff.multilabel(["x", "y"], ["x", "y"], data=[truth, pred, other])

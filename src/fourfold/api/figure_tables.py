@@ -47,10 +47,10 @@ class FigureTables(Result):
     def to_flat(self, prefix: str = "") -> dict[str, float]:
         """Names and floats for an experiment tracker: 'accuracy', 'accuracy_low', 'recall/spam', ...
 
-        Undefined values are left out.
+        Undefined values are left out. Where rows were labelled unevenly, 'recall/all_rows' is the estimate for all.
         """
         figures = self.figures(self.locale())
-        parts = [("", figures["metrics"])]
+        parts = [("", figures["metrics"]), *(("/all_rows", x["metrics"]) for x in _estimate(figures))]
         parts += [(f"/{row['label']}", row["metrics"]) for row in figures["classes"]]
         parts += [
             (f"/group/{'/'.join(map(str, row['group']))}", row["metrics"])
@@ -78,7 +78,8 @@ class FigureTables(Result):
             return shown.to_csv(lang)
         locale = self.locale(lang)
         figures = self._table_figures(locale)
-        parts: list[Any] = [("overall", None, None, figures["metrics"])]
+        parts: list[Any] = [("all_rows", None, x["rows"], x["metrics"]) for x in _estimate(figures)]
+        parts.append(("overall", None, None, figures["metrics"]))
         parts += [("class", row["name"], row["support"], row["metrics"]) for row in figures["classes"]]
         parts += [
             ("group", locale.group(row["group"]), row["rows"], row["metrics"])
@@ -93,3 +94,8 @@ class FigureTables(Result):
             ["cell", truth, pred, "", "count", size, "", ""] for truth, pred, size in self._cell_lines(locale)
         ]
         return rows_csv([["scope", "name", "predicted", "support", "metric", "value", "low", "high"], *lines])
+
+
+def _estimate(figures: dict[str, Any]) -> list[dict[str, Any]]:
+    """The estimate for all the rows, where there is one."""
+    return [figures["estimate"]] if "estimate" in figures else []

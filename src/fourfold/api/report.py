@@ -36,6 +36,7 @@ from .result import language
 from .sections import SECTIONS
 from .sections.base import PlotRequest, Section, Settings, with_sections
 from .sections.diagnostic import DiagnosticSection, is_diagnostic, positive_first
+from .sections.estimate import EstimateSection
 from .sections.groups import GroupsSection
 from .sections.scores import ScoresSection, curves_of
 from .sections.slices import SlicesSection
@@ -258,7 +259,9 @@ class Report(MatchedFigures, FigureTables, MatrixMethods):  # type: ignore[misc]
     def _table_figures(self, locale: Locale) -> dict[str, Any]:
         groups = self.section(GroupsSection)
         by_group = records.groups_record(groups.summary, infinite=True) if groups else {}
-        return records.summary_record(self._summary, locale, infinite=True) | by_group
+        estimate = self.section(EstimateSection)
+        for_all = estimate.figures(locale) if estimate else {}
+        return records.summary_record(self._summary, locale, infinite=True) | by_group | for_all
 
     def _cell_lines(self, locale: Locale) -> list[tuple[Any, Any, Any]]:
         return [(locale.name(truth), locale.name(pred), size) for (truth, pred), size in self.cells.items()]

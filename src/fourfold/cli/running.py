@@ -32,6 +32,11 @@ def as_flags(message: str) -> str:
         return f"`fourfold {found['call']}`" if found["call"] else found[0]
 
     message = re.sub(r"\bid=\['([^\]]*)'\]", lambda found: "--id " + found[1].replace("', '", ","), message)
+    message = re.sub(
+        r"\baliases=\{((?:'[^']*': None(?:, )?)+)\}",
+        lambda found: "--aliases '" + found[1].replace("': None", "=").replace(", '", ",")[1:] + "'",
+        message,
+    )
     names = "|".join({str(x.name) for name in NAMES for x in load(name).params})
     option = rf"(?P<option>{names})=(?:[\"'](?P<value>[\w.-]+)[\"']|(?=(?P<more>[\w\[{{]))|)"
     return re.sub(

@@ -210,6 +210,6 @@ def refuse_reordered(things: Mapping[str, Any]) -> None:
             if not index.equals(other) and index.isin(other).all() and other.isin(index).all():
                 raise InputError(
                     f"{first} and {role} have the same index keys in another order, so it is unclear "
-                    f"which rows belong together. To pair them by index, pass {role}.reindex({first}.index); "
-                    f"to pair them by position, pass {role}.to_numpy()."
+                    f"which rows belong together. To pair them by index, call .reindex() on one with the other's "
+                    "index; to pair them by position, call .to_numpy() on one."
                 )

@@ -27,7 +27,8 @@ def parse(content: bytes, name: str) -> Record:
         record = json.loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{name} is not a saved result, or is cut off: it is not valid JSON ({error})."
+            f"{name} is not a saved result, or is cut off: it is not valid JSON ({error}). If it holds rows, "
+            "evaluate them and save the result as .json first."
         ) from None
     if not isinstance(record, dict) or type(record.get("format")) is not int or record["format"] < 1:
         raise InputError(

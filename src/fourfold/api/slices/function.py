@@ -74,7 +74,7 @@ def slices(
         or any(x is None for x in models.values())
     ):
         raise InputError(
-            "Pass the old model's predictions as baseline= and the new one's as pred, and no score=."
+            "Pass the old model's predictions as baseline= and the new one's as pred=, and no score=."
         )
     else:
         counts, source = _count_both(truth, models, wanted, options)

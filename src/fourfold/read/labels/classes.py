@@ -21,7 +21,12 @@ from ..memory.columns import Coded
 from ..options import Options, as_list
 from .cleaning import class_values, named_classes
 from .left_out import announce, ignored_labels, mark_partnerless, reasons, stands_for
-from .refusals import refuse_header_rows, refuse_no_class_in_common, refuse_other_than_classes
+from .refusals import (
+    refuse_doubtful_words,
+    refuse_header_rows,
+    refuse_no_class_in_common,
+    refuse_other_than_classes,
+)
 
 _MOST_UNMATCHED, _LONGEST_UNMATCHED = 5, 80
 
@@ -39,6 +44,9 @@ def classify(
     `labels` are the raw columns of labels, with the truth first, and `others` those of any further keys.
     """
     values = class_values(list(labels.values()), text, options, sum(key.role == "truth" for key in labels))
+    if options.ignore is not None and not options.expects_truth and TRUTH in labels:
+        blank = set(rules.maybe_missing(ignored_labels(options, values[0])))  # ignore="NA" says: no label
+        values[0] = [None if value in blank else value for value in values[0]]
     columns = {
         key: KeyColumn.of(own, raw.codes) for (key, raw), own in zip(labels.items(), values, strict=True)
     }
@@ -56,6 +64,7 @@ def classify(
     rows = int(counted.mass.rows.sum())
     refuse_header_rows(counted, found, options)
     refuse_other_than_classes(found, rows, options, text)
+    refuse_doubtful_words(counted, found, options)
     if options.labels is not None:
         present = {label for side in found.values() for label in side}
         table = table.with_meta(listed=tuple(declare(options.labels, present, options.names)), ordered=True)

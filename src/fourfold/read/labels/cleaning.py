@@ -40,11 +40,19 @@ def class_values(columns: Sequence[Coded], text: bool, options: Options, truths:
             [x if x is None else rules.clean(options.aliases(x)) for x in side] for side in sides[truths:]
         ]
         return _typed([*sides[:truths], *read], text)
+    sides = [aliased(side, options) for side in sides]
+    targets = (rules.clean(label) for _, label in as_pairs(options.aliases))
+    # A column of '1', '2' and 'Tie' is text only because of 'Tie'.
+    return _typed(sides, text or any(isinstance(x, int) for x in (*targets, *sides[0])))
+
+
+def aliased(labels: Sequence[Any], options: Options) -> list[Any]:
+    """Each label under a mapping of `aliases=`."""
+    if not hasattr(options.aliases, "items"):
+        return list(labels)
     key = rules.spelling if options.match == "exact" else _spelt_alike
     aliases = {key(rules.clean(alias)): rules.clean(label) for alias, label in as_pairs(options.aliases)}
-    sides = [[x if x is None else aliases.get(key(x), x) for x in side] for side in sides]
-    # A column of '1', '2' and 'Tie' is text only because of 'Tie'.
-    return _typed(sides, text or any(isinstance(x, int) for x in (*aliases.values(), *sides[0])))
+    return [x if x is None else aliases.get(key(x), x) for x in labels]
 
 
 def _spelt_alike(label: Any) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from ...core import labels as rules
 from ...core.errors import InputError, listing, quote
 from ...core.keys import PRED, TRUTH
@@ -16,6 +18,7 @@ from ..options import Options
 from ..roles.usual_names import names_predictions, rank
 
 _LARGEST_BATCH, _MOST_NUMBERED = 512, 2048  # the rows and the classes of a usual training loop
+_MANY_ROWS, _LARGE_SHARE = 30, 0.1
 
 
 def refuse_header_rows(table: CountTable, found: Mapping[str, list[Any]], options: Options) -> None:
@@ -37,7 +40,7 @@ def refuse_header_rows(table: CountTable, found: Mapping[str, list[Any]], option
 def refuse_other_than_classes(
     found: Mapping[str, list[Any]], rows: int, options: Options, text: bool
 ) -> None:
-    """Refuse scores, ids, lists and doubtful words. `found` has each role's labels, with the truth first."""
+    """Refuse scores, ids and lists. `found` has each role's labels, with the truth first."""
     (first, truth), *answers = found.items()
     for role, labels in found.items():
         _refuse_scores(role, labels, truth)
@@ -48,12 +51,29 @@ def refuse_other_than_classes(
         _refuse_ids(found, rows)
         for role, labels in answers:
             _refuse_lists(role, labels, truth)
-        words = sorted(rules.maybe_missing(truth))
-        if words and len(words) == sum(isinstance(label, str) for label in truth) < len(truth):
-            raise InputError(
-                f"{first} holds numbers and {listing(words)}, which may be a class or may mean no label. Leave those "
-                f"rows out with ignore={words if words[1:] else words[0]!r}, or list every class with labels=."
-            )
+
+
+def refuse_doubtful_words(table: CountTable, found: Mapping[str, list[Any]], options: Options) -> None:
+    """Refuse NA and its like in a truth that is otherwise numbers, or on many rows where no model gives it."""
+    (first, truth), *answers = found.items()
+    if options.labels is not None or not (words := sorted(rules.maybe_missing(truth))):
+        return
+    beside = f"numbers and {listing(words)}"
+    if not len(words) == sum(isinstance(label, str) for label in truth) < len(truth):
+        if TRUTH not in table.columns or not (answers or options.positive is not None):
+            return
+        meant = [options.positive, options.background, *(x for _, labels in answers for x in labels)]
+        given = {word(x) for x in meant if x is not None}
+        words = [x for x in words if word(x) not in given]
+        values, codes, _ = table.columns[TRUTH]
+        rows = int(table.mass.rows[np.array([x in words for x in values])[codes]].sum())
+        if rows < max(_MANY_ROWS, _LARGE_SHARE * table.mass.rows.sum()):
+            return
+        beside = f"{listing(words)} on {rows:,} rows"
+    raise InputError(
+        f"{first} holds {beside}, which may be a class or may mean no label. For no label, pass "
+        f"aliases={dict.fromkeys(words)}. For a class, list every class with labels=, or leave it out with ignore=."
+    )
 
 
 def _refuse_scores(role: str, found: Sequence[Any], truth: Sequence[Any]) -> None:

@@ -157,7 +157,7 @@ def _count_encoded(truth: Any, pred: Any) -> Counts | None:
 
 
 def _are_plain(values: Collection[Any]) -> bool:
-    """Whether all are integers, or all are clean text that starts with a letter, with no two alike and no header."""
+    """Whether all are integers, or all are clean text that starts with a letter, with no two alike, no header and no NA."""
     if (kinds := set(map(type, values))) != {str}:
         return kinds == {int}
     labels = set(values)
@@ -165,5 +165,6 @@ def _are_plain(values: Collection[Any]) -> bool:
     return (
         clean
         and not any(map(names_predictions, labels))
+        and not rules.maybe_missing(labels)
         and len(set(map(word_in_full, labels))) == len(labels)
     )

@@ -12,6 +12,7 @@ import numpy as np
 from ...core import labels as rules
 from ...core.errors import InputError, listing
 from ...core.labels import Label, spelling
+from ..labels.cleaning import aliased
 from ..memory.columns import is_array, library, to_ndarray
 from ..options import Options
 
@@ -86,6 +87,10 @@ class Binding:
             [spelling(shown.get(str(key), key)) for key in keys],
             [spelling(shown.get(str(key), key)) for key in stems(keys)],
             [spelling(key) for key in stems(keys, to_numbers=False)],
+            *(
+                [spelling(key) for key in aliased([*map(rules.clean, own)], options)]
+                for own in ((keys, stems(keys)) if options.aliases is not None and not self.bare else ())
+            ),
             [spelling(key) for key in stems(keys)],
         ]
         self._places: dict[Any, int] = {}

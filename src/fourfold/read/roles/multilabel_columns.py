@@ -33,11 +33,13 @@ class Chosen(NamedTuple):
 
 
 def choose_columns(table: Table, truth: Given, other: Given, taken: Sequence[Hashable], id: Id) -> Chosen:
-    """Files that each hold both sides add up. Otherwise two are joined. `taken` columns play other roles."""
+    """Files that each hold both sides add up. Otherwise two are joined, with any more that hold `taken` columns,
+    which play other roles.
+    """
     parts = table.parts if isinstance(table, Stack) and not table.whole else [table]
     given = {"truth": _as_side(truth), "pred": _as_side(other)}
-    if len(parts) == 2 and not all(_has_both(part, given) for part in parts):
-        return _from_two(parts, given, taken, id)
+    if len(parts) > 1 and not all(_has_both(part, given) for part in parts):
+        return _from_two(_sides_first(parts, taken), given, taken, id)
     found = _both(table, given)
     if missing := [role for role, side in found.items() if not side]:
         raise InputError(f"{not_found(table, missing)} For a column for each label, list the columns.")
@@ -70,10 +72,26 @@ def _has_both(table: Table, given: Mapping[str, Side]) -> bool:
     return bool(truth and pred) and None not in truth | pred and truth.isdisjoint(pred)
 
 
+def _sides_first(tables: Sequence[Table], taken: Sequence[Hashable]) -> list[Table]:
+    """The two tables of the sides, and then those that are each the only one with a `taken` column."""
+    homes = (
+        [table for table in tables if table.find(name) is not None] for name in taken if name is not None
+    )
+    sole = {own[0] for own in homes if len(own) == 1}
+    further = [table for table in tables[::-1] if table in sole][: len(tables) - 2]
+    if len(tables) - len(further) > 2:
+        raise InputError(
+            f"These {len(tables)} files do not each hold the truth and the predictions. Pass one file of truth and "
+            "one of predictions, with any further file's column as by= or weight=, and run each model by itself."
+        )
+    return [*(table for table in tables if table not in further), *further]
+
+
 def _from_two(
     tables: Sequence[Table], given: Mapping[str, Side], taken: Sequence[Hashable], id: Id
 ) -> Chosen:
-    tables = settle(tables, id)
+    settled = settle(tables, id)
+    tables, further = settled[:2], settled[2:]
     free = {table: _free(table, taken, id) for table in tables}
     paths = dict(zip(tables, by_path([table.name for table in tables]), strict=True))
 
@@ -100,7 +118,7 @@ def _from_two(
     labels = [
         (at, x) for at, table in enumerate([first, second]) for x in free[table] if _holds_flags(table, x)
     ]
-    joined = join([first, second], id, [*ours.values(), *theirs.values(), *labels])
+    joined = join([first, second, *further], id, [*ours.values(), *theirs.values(), *labels])
     return Chosen(joined, dict(ours), dict(theirs), _holds_scores(second, [x for _, x in theirs.values()]))
 
 

@@ -14,7 +14,7 @@ from ...core.counts import Counts, require_rows
 from ...core.errors import one_of
 from ...core.mass import Array
 from ..locale import Locale, amount, percent
-from ..sections.matrix import positive_sentence, role
+from ..sections.matrix import caveat, positive_sentence, role
 from .canvas import Size, axes_for
 from .cells import Caption, Captions, cell_edges, centres, draw_cells
 from .class_axes import Side, label_matrix, natural_size
@@ -117,7 +117,8 @@ def _footnote(counts: Counts, locale: Locale) -> list[str]:
     if counts.weighted and not counts.fixed_mix:
         sentences.append(locale("account.weighted", total=amount(counts.n)))
     sentences += [locale.note(note) for note in counts.notes if note.code in ("prevalence", "threshold")]
-    return sentences + [locale(f"left_out.{reason}", rows=rows) for reason, rows in counts.left_out.items()]
+    sentences += [locale(f"left_out.{reason}", rows=rows) for reason, rows in counts.left_out.items()]
+    return [*sentences, caveat(counts, locale)]
 
 
 def _cell_captions(

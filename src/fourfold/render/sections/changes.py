@@ -42,14 +42,17 @@ def change_blocks(comparison: MetricComparison, locale: Locale, brief: bool) -> 
     if shown:
         header = [
             locale("word.class"),
-            locale("compare.change"),
+            *[locale("compare.change")] * bool(clear),
             *_headings(names, locale),
             locale("compare.fixed"),
             locale("compare.broken"),
             "p (Holm)",
         ]
-        rows = [_class_row(locale.class_name(counts, change.truth), change, locale) for change in shown]
-        yield Table(header, rows, left=2, sortable=True)
+        rows = [
+            _class_row(locale.class_name(counts, change.truth), change, bool(clear), locale)
+            for change in shown
+        ]
+        yield Table(header, rows, left=1 + bool(clear), sortable=True)
     if brief and len(shown) < len(moving):
         yield Text(locale("compare.classes_cut", shown=len(shown), classes=len(moving)), "quiet")
 
@@ -63,10 +66,10 @@ def _headings(names: Sequence[str], locale: Locale) -> Sequence[str]:
     )
 
 
-def _class_row(name: str, change: RecallChange, locale: Locale) -> Row:
+def _class_row(name: str, change: RecallChange, marked: bool, locale: Locale) -> Row:
     return [
         name,
-        _mark(change, locale),
+        *[_mark(change, locale)] * marked,
         number_cell(change.first, locale),
         number_cell(change.second, locale),
         *map(count_cell, (change.fixed, change.broken)),

@@ -9,14 +9,13 @@ from ...analysis.matrix.confusions import Confusions
 from ...core.counts import Counts
 from ..document import Block, Cell, Document, Heading, Points, Row, Table, Text
 from ..locale import Locale, amount
-from .matrix import account, count_cell, coverage, number_cell, own_cells, pair_blocks
+from .matrix import account, caveat, count_cell, coverage, number_cell, own_cells, pair_blocks
 
 
 def errors_document(counts: Counts, found: Confusions, locale: Locale) -> Document:
     locale = locale.for_amounts(counts.weighted)
-    return Document(
-        locale("title.errors"), [Text(account(counts, locale)), *error_blocks(counts, found, locale)]
-    )
+    about = locale.join([account(counts, locale), caveat(counts, locale)])
+    return Document(locale("title.errors"), [Text(about), *error_blocks(counts, found, locale)])
 
 
 def error_blocks(counts: Counts, found: Confusions, locale: Locale, worst: bool = True) -> Iterator[Block]:

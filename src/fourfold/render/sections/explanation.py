@@ -19,7 +19,7 @@ from .. import formulas
 from ..document import Block, Document, Heading, Points, Row, Step, Table, Text, Working
 from ..locale import Locale, amount, number, percent
 from ..wrapping import shorten_all
-from .matrix import account, count_cell, matrix_table, number_cell
+from .matrix import account, caveat, count_cell, matrix_table, number_cell
 
 _LONGEST_NAME = 24
 
@@ -27,7 +27,9 @@ _LONGEST_NAME = 24
 def explanation_document(worked: Lesson | AskedMetrics, locale: Locale) -> Document:
     counts = worked.counts
     locale = naming_both_classes(locale.for_amounts(counts.weighted), counts)
-    about = locale.join([account(counts, locale), locale("explain.weights") if counts.weighted else ""])
+    about = locale.join(
+        [account(counts, locale), caveat(counts, locale), locale("explain.weights") * counts.weighted]
+    )
     if isinstance(worked, AskedMetrics):
         blocks = [block for metric in worked.metrics for block in _one_metric(metric, counts, locale)]
         blocks += [Text(locale("explain.choose"))] * worked.cut

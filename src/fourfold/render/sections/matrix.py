@@ -90,6 +90,15 @@ def account(counts: Counts, locale: Locale, with_positive: bool = True) -> str:
     return locale.join([*parts, *provenance(counts.left_out, counts.notes, locale)])
 
 
+def caveat(counts: Counts, locale: Locale) -> str:
+    """For an output with only the labelled rows' figures: that they mislead, where they do."""
+    if counts.meta.sampling or not {"no_truth", "no_partner"} & counts.left_out.keys():
+        return ""
+    from ...analysis.estimate.rows import labelled_unevenly
+
+    return locale("account.uneven") if labelled_unevenly(counts.table) else ""
+
+
 def positive_sentence(counts: Counts, locale: Locale) -> str:
     """Which class is positive; empty where none is."""
     return "" if counts.positive_label is None else locale("account.positive", label=counts.positive_label)
@@ -184,4 +193,5 @@ def outline_blocks(matrix: Outline, locale: Locale, most: int | None = None) -> 
 def matrix_document(matrix: Outline, locale: Locale) -> Document:
     locale = locale.for_amounts(matrix.counts.weighted)
     blocks = outline_blocks(matrix, locale) if matrix.counts.rows else ()
-    return Document(locale("title.matrix"), [Text(account(matrix.counts, locale)), *blocks])
+    about = locale.join([account(matrix.counts, locale), caveat(matrix.counts, locale)])
+    return Document(locale("title.matrix"), [Text(about), *blocks])
