@@ -79,7 +79,7 @@ def _rebuild(
         return Curves(whole, level, lang=lang)
     settings = Settings.checked(record.get("asked", ()), level, record.get("method", "auto"))
     if kind == "timeline":
-        return Timeline(whole.counts, settings, lang=lang).checked()
+        return Timeline((whole.counts,), settings, lang=lang).checked()
     whole, settings = _answerable(whole, settings, lang)
     attached = tuple(section for own in SECTIONS if (section := own.restore(record)))
     return Report(whole, settings, attached=attached, lang=lang).checked()

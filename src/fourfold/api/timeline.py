@@ -14,6 +14,7 @@ from ..core import periods as calendar
 from ..core.counts import Counts, require_rows
 from ..core.errors import InputError
 from ..core.meta import Meta, Note
+from ..core.summing import partial_sums, total
 from ..metrics.catalogue import find
 from ..read.times.reading import Times
 from ..render.document import Document, charts_widget
@@ -49,8 +50,12 @@ class Timeline(Result):
     Timelines of the calendar add up, and `check` judges a timeline's latest periods against its earlier ones.
     """
 
-    counts: Counts
+    parts: tuple[Counts, ...]
     settings: Settings
+
+    @cached_property
+    def counts(self) -> Counts:
+        return total(self.parts)
 
     def checked(self) -> Timeline:
         """The timeline, unless it has fewer than two periods."""
@@ -152,9 +157,10 @@ class Timeline(Result):
         """The timeline of both sets of rows, by this one's metric."""
         if not isinstance(other, Timeline):
             return NotImplemented
-        if isinstance(self.every, int) or isinstance(other.every, int):
+        keys = (key for each in (self, other) for key in each.parts[0].table.keys("period"))
+        if any(isinstance(calendar.every_and_zone(key)[0], int) for key in keys):
             raise InputError("Timelines of every n rows do not add up. Make one from all the rows.")
-        return replace(self, counts=Counts.add([self.counts, other.counts]))
+        return replace(self, parts=partial_sums([*self.parts, *other.parts]))
 
 
 def timeline(
@@ -222,4 +228,4 @@ def timeline(
             truth, pred, options, score, threshold, None, groups, bins, times=times, score_key=scored
         )
         table = counts.table
-    return Timeline(Counts.of(table), settings, lang=lang).checked()
+    return Timeline((Counts.of(table),), settings, lang=lang).checked()

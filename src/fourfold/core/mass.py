@@ -59,13 +59,26 @@ class Mass(NamedTuple):
         return Mass(rows, weight, np.concatenate(squares, dtype=float))
 
 
+def rank_combinations(codes: Sequence[Array], sizes: Sequence[int]) -> Array:
+    """Number the distinct combinations of any number of codes from 0, in sorted order."""
+    flat, space = np.zeros(len(codes[0]), np.int64), 1
+    for code, size in zip(codes, sizes, strict=True):
+        if space * size >= 2**63:
+            distinct, flat = np.unique(flat, return_inverse=True)
+            space = len(distinct)
+        flat, space = flat * size + code.astype(np.int64, copy=False), space * size
+    return np.unique(flat, return_inverse=True)[1]
+
+
 def collapse(codes: Sequence[Array], sizes: Sequence[int], mass: Mass | None) -> tuple[list[Array], Mass]:
     """Sum the entries that share every code, and sort them by code. With no `mass`, an entry is one row."""
     space = prod(sizes)
     if space >= 2**63:
-        heads, head = np.unique(codes[0] * np.int64(sizes[1]) + codes[1], return_inverse=True)
-        (head, *rest), mass = collapse([head, *codes[2:]], [len(heads), *sizes[2:]], mass)
-        return [*np.divmod(heads[head], sizes[1]), *rest], mass
+        rank = rank_combinations(codes, sizes)
+        (kept,), mass = collapse([rank], [len(rank)], mass)
+        entry = np.empty(len(rank), np.int64)
+        entry[rank] = np.arange(len(rank))
+        return [code[entry[kept]].astype(np.int64) for code in codes], mass
     flat = codes[0].astype(np.int64)
     for code, size in zip(codes[1:], sizes[1:], strict=True):
         flat *= size

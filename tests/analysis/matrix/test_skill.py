@@ -70,6 +70,6 @@ def test_copies_within_a_cluster_do_not_make_a_class_large():
 
 def test_a_word_for_missing_among_numeric_labels_is_asked_about(tmp_path):
     (path := tmp_path / "from_r.csv").write_text("truth,pred\n0,0\n1,1\nNA,1\n")
-    with pytest.raises(ff.InputError, match="aliases={'NA': None}"):
+    with pytest.raises(ff.InputError, match=r"aliases=.'NA': None"):
         ff.evaluate(data=path)
     assert ff.evaluate(data=path, ignore="NA").accuracy == 1

@@ -68,7 +68,9 @@ class MetricComparison:
     @property
     def groups_worst_first(self) -> list[GroupName]:
         """The groups, starting with the one in which the second of two models loses most."""
-        changes = np.array([own.difference(*self.shown).change.value for own in self.groups.values()])
+        first, second = self.shown
+        settings = (first, second), self.metric, self.level, self.method
+        changes = np.array([own.models.gain(*settings) for own in self.groups.values()])
         names = list(self.groups)
         return [
             names[at] for at in np.argsort(-changes if self.better == "lower" else changes, kind="stable")

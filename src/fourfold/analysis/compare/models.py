@@ -19,7 +19,7 @@ from ...core.ranking import Ranking, in_precision
 from ...core.scores import Scores
 from ...core.table import CountTable
 from ...metrics.catalogue import Query, find
-from ...metrics.compute import positive_index
+from ...metrics.compute import positive_index, value
 from ...stats.paired import mcnemar, tango
 from ..estimate.weighting import weighted_by_score_keys
 from ..gate.evidence import Evidence, Measured, WithBaseline, is_labelled
@@ -62,6 +62,10 @@ class Models:
     def change(self, pair: Pair, metric: str, level: float, method: str) -> Change:
         """The second model less the first."""
         raise NotImplementedError
+
+    def gain(self, pair: Pair, metric: str, level: float, method: str) -> float:
+        """The value of `change` alone, which a subclass may give without the interval."""
+        return self.change(pair, metric, level, method)[0].value
 
     def rows(self, pair: Pair) -> Rows | None:
         """The two models' answers side by side, where those are known row by row."""
@@ -169,6 +173,11 @@ class SameRows(Models):
         if query.name == "accuracy" and rows.cluster is None and rows.mass.weight is None:
             return _accuracy_change(rows, level, method == "exact")
         return paired_change(rows, [self._matrix(model) for model in pair], query, level, method)
+
+    def gain(self, pair: Pair, metric: str, level: float, method: str) -> float:
+        if (query := comparable(metric)).metric.needs_scores or not self._answers:
+            return super().gain(pair, metric, level, method)
+        return value(query, self._matrix(pair[1])) - value(query, self._matrix(pair[0]))
 
     def rows(self, pair: Pair) -> Rows | None:
         if self._answers and pair not in self._rows:

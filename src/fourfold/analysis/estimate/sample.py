@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ...core.mass import Array, Mass, collapse
+from ...core.mass import Array, Mass, collapse, rank_combinations
 from ...core.table import CountTable
 from ...stats.sample import Units
 from ...stats.sampling import equal_rates
@@ -214,7 +214,4 @@ def cells_by(table: CountTable, *roles: str) -> Array:
 
 def number_combinations(keys: Sequence[Array]) -> Array:
     """Number the distinct combinations of the keys from 0, in sorted order."""
-    numbers = np.zeros(len(keys[0]), np.int64)
-    for key in keys:
-        numbers = np.unique(numbers * (int(key.max(initial=0)) + 1) + key, return_inverse=True)[1]
-    return numbers
+    return rank_combinations(keys, [int(key.max(initial=0)) + 1 for key in keys])

@@ -14,19 +14,24 @@ import numpy as np
 from ...core.counts import Counts
 from ...core.errors import InputError
 from ...core.keys import CLUSTER, PRED, TRUTH
-from ...core.mass import Array
+from ...core.mass import Array, Mass
 from ...core.table import CountTable
 from ...metrics.catalogue import Query
 from ...metrics.cells import Cells
 from ...metrics.compute import class_index, evaluate, value
 from ...metrics.formula import divide
 from ...stats.changepoints import Series
+from ...stats.sample import Units
+from ..intervals.average_bias import ClassSizes
+from ..intervals.leave_out import LeaveOut, has_leave_out
+from ..intervals.outcomes import Outcomes
+from ..intervals.resampling import FEW_CLASSES
 from ..intervals.shares import as_share, pooled_share
 from .periods import PeriodTable
 from .scored import pseudo_values, require_followed
 
 MOST_CELLS = 20_000
-_STEP, _BLOCK = 0.01, 1 << 20
+_STEP, _DUST, _BLOCK = 0.01, 1e-14, 1 << 20
 
 
 def value_of(query: Query, counts: Counts, truth: Array, pred: Array, amount: Array) -> Array:
@@ -49,6 +54,28 @@ def require_rate(query: Query, counts: Counts) -> None:
 
 def influence(query: Query, counts: Counts, table: CountTable) -> Array:
     """For each entry of a table of the same rows, the metric's derivative by the amount in its cell."""
+    width = counts.k + 1
+    cell = (counts.truth * width + counts.pred).searchsorted(table.codes(TRUTH) * width + table.codes(PRED))
+    by_sums = has_leave_out(query) and not _is_share(query, counts) and counts.k > FEW_CLASSES
+    return (_slopes_of_sums if by_sums else _slopes)(query, counts)[cell]
+
+
+def _slopes_of_sums(query: Query, counts: Counts) -> Array:
+    """For a metric that is built from sums over classes, at a cost in proportion to the cells."""
+    cells, every, step = Cells.of(counts), np.arange(len(counts.truth)), _STEP * counts.amount
+    outcomes, sizes = (
+        Outcomes.of_matrix(counts.truth, counts.pred, counts.k),
+        ClassSizes(Mass(counts.class_rows)),
+    )
+    more, less = (
+        LeaveOut(cells.margins, removed, cells.classes, cells.pooled_classes, sizes).changes(query)[0]
+        for removed in (outcomes.by_unit(Units(every, every, x, 0 * every), counts.k) for x in (-step, step))
+    )
+    return np.where(np.abs(more - less) > _DUST, more - less, 0) / (2 * step)
+
+
+def _slopes(query: Query, counts: Counts) -> Array:
+    """For any metric, by changing each kind of cell in turn."""
     index, truth, pred = class_index(query, counts), counts.truth, counts.pred
     if index is not None and not query.metric.needs_cells:
         kinds = 3 * (truth == index) + (pred == index) + 2 * (pred == counts.k)
@@ -59,7 +86,7 @@ def influence(query: Query, counts: Counts, table: CountTable) -> Array:
     else:
         raise InputError(
             f"A timeline of {query.name} takes up to {MOST_CELLS:,} occupied cells, and this matrix has "
-            f"{len(truth):,}. Follow accuracy or one class's metric, or merge classes."
+            f"{len(truth):,}. Follow accuracy, an average or one class's metric, or merge classes."
         )
     kind = np.unique(kinds, return_inverse=True)[1]
     effects = []
@@ -68,9 +95,9 @@ def influence(query: Query, counts: Counts, table: CountTable) -> Array:
         more, less = (value_of(query, counts, truth, pred, counts.amount * (1 + x)) for x in (step, -step))
         effects.append(np.nan_to_num(more - less))
     effect = np.concatenate(effects)
-    slope = np.where(np.abs(effect) > 1e-14, effect, 0) / (2 * _STEP * np.bincount(kind, counts.amount))
-    width = counts.k + 1
-    return slope[kind[(truth * width + pred).searchsorted(table.codes(TRUTH) * width + table.codes(PRED))]]
+    return (np.where(np.abs(effect) > _DUST, effect, 0) / (2 * _STEP * np.bincount(kind, counts.amount)))[
+        kind
+    ]
 
 
 def _is_share(query: Query, counts: Counts) -> bool:

@@ -157,7 +157,7 @@ def _count_encoded(truth: Any, pred: Any) -> Counts | None:
 
 
 def _are_plain(values: Collection[Any]) -> bool:
-    """Whether all are integers, or all are clean text that starts with a letter, with no two alike, no header and no NA."""
+    """Whether all are integers, or clean text that starts with a letter, with no two alike, no header and no NA."""
     if (kinds := set(map(type, values))) != {str}:
         return kinds == {int}
     labels = set(values)
