@@ -430,3 +430,14 @@ def test_labelling_disputes_first_does_not_bias_an_average_of_small_classes():
     low, high = result.interval("macro_f1")
     assert math.isnan(result.metric("macro_f1")) and not math.isnan(result.metric("accuracy"))
     assert low < ff.confusion_matrix(truth, pred).metric("macro_f1") < high
+
+
+def test_a_quota_for_one_models_predictions_does_not_favour_that_model():
+    random, shares = np.random.default_rng(3), 1 / np.arange(1, 31)
+    winners = 0
+    for _ in range(10):
+        truth, *errors = random.choice(30, (3, 15_000), p=shares / shares.sum())
+        old, new = np.where(random.random((2, 15_000)) < 0.85, truth, errors)
+        known = np.where(random.random(15_000) < 20 / np.bincount(old)[old], truth, np.nan)
+        winners += bool(ff.compare(known, old, new, metric="macro_recall").winner)
+    assert winners <= 2

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.counts import Counts
 from ...core.errors import InputError, one_of
 from ...core.keys import CLUSTER, TRUTH, GroupName
-from ...core.mass import Array
+from ...core.mass import Array, Mass
 from ...core.table import CountTable
 from ...metrics.bins import sum_by
 from ...metrics.catalogue import Query
@@ -24,7 +24,9 @@ from ...stats import bootstrap
 from ...stats.levels import check_level, z_value
 from ..intervals.estimator import CAUTIOUS, UNDEFINED, Estimate, Interval, MetricEstimator
 from ..intervals.matrix import Estimator
+from ..intervals.resampling import Entries, Resampler
 from ..matrix.prevalence import as_sampled, reweight
+from .averages import FEW_CLASSES, draws_fall_short, has_small_classes, may_be_biased
 from .entries import Figure
 from .rows import VERDICT, all_rows, has_unlabelled, labelled_unevenly
 from .sample import PartialSample, cells_by
@@ -32,17 +34,8 @@ from .stratified import Stratified
 from .within_cells import weighted_within_cells
 
 METHODS = ("auto", "exact", "wald")
-_FEW_CLASSES, _SMALL_CLASS = 5, 8
 _MANY_LABELS, _NORMAL_DRAWS = 100, 300
 """Over many classes and labels a figure is near normal, and the spread of this many draws gives its limits."""
-_HEAVY = 2  # beyond this design effect, one unseen row may stand for the errors of many classes
-_SLIGHT_BIAS = 1 / 8  # of the width: half a standard error, at which coverage is still 92%
-_POOLED = (
-    "accuracy",
-    "error_rate",
-    "mcc",
-    "kappa",
-)  # sums over all the rows, which small classes do not bias
 
 
 @dataclass(eq=False)
@@ -113,12 +106,14 @@ class PartialEstimator(MetricEstimator):
         return self._matrix_of(self.stratified, None)
 
     def _matrix_of(self, stratified: Stratified, answers: Array | None) -> Counts:
-        truth, cell, amounts = stratified.table
-        pred, mass = (
-            self.sample.preds[0] if answers is None else answers,
-            self.sample.mass.take(self.sample.known),
-        )
-        return Counts.of_codes(truth, pred[cell], mass.scaled(amounts / mass.amount), self.table.meta)
+        truth, cell, _ = stratified.table
+        pred = self.sample.preds[0] if answers is None else answers
+        return Counts.of_codes(truth, pred[cell], self._mass_of(stratified), self.table.meta)
+
+    def _mass_of(self, stratified: Stratified) -> Mass:
+        """The labelled entries, weighted to stand for all the rows."""
+        mass = self.sample.mass.take(self.sample.known)
+        return mass.scaled(stratified.table[2] / mass.amount)
 
     @cached_property
     def groups(self) -> dict[GroupName, Self]:
@@ -162,7 +157,7 @@ class PartialEstimator(MetricEstimator):
         Where disputed rows were labelled first, a small class may have labels only on its errors. Letting other
         classes stand for its other rows would then bias an average over classes.
         """
-        biased = self._needs_matrix(query) and self.sample.labelled_by_dispute
+        biased = has_small_classes(query, self.counts) and self.sample.labelled_by_dispute
         return self._by_prediction if biased else self.stratified
 
     def value(self, query: Query) -> float:
@@ -198,43 +193,23 @@ class PartialEstimator(MetricEstimator):
                 for query, value, half in zip(queries, values, halves, strict=True)
             ]
         cautious = self.method == "exact"
-        many = min(len(self._seen.classes), self.counts.rows / _MANY_LABELS) > _FEW_CLASSES
+        many = min(len(self._seen.classes), self.counts.rows / _MANY_LABELS) > FEW_CLASSES
         normal = many and not any(query.per_class for query in queries) and self.sample.units is None
         drawn = stratified.draws(figures, cautious, min(self.most, _NORMAL_DRAWS) if normal else self.most)
         limits = np.array([draws.limits(self.level)[::2] for draws in drawn])
-        if averages := [at for at, query in enumerate(queries) if self._may_be_biased(query)]:
+        if averages := [at for at, query in enumerate(queries) if may_be_biased(query, self.counts)]:
             matrix = Estimator(
                 self._matrix_of(stratified, answers), self.level, CAUTIOUS if cautious else "auto"
             )
-            heavy = matrix.counts.mass.design_effect > _HEAVY
             for at in averages:
                 query, (low, high) = queries[at], limits[at]
-                if (
-                    heavy
-                    or self._needs_matrix(query)
-                    or not matrix.bias(query) <= _SLIGHT_BIAS * (high - low)
-                ):
+                if draws_fall_short(query, self.counts, matrix.resampler, high - low):
                     own = matrix.estimates([query])[0]
                     limits[at] = np.minimum(low, own.low), np.maximum(high, own.high)
         return [
             _interval(stratified, *each)
             for each in zip(queries, figures, values, limits.tolist(), strict=True)
         ]
-
-    def _may_be_biased(self, query: Query) -> bool:
-        """Whether the query is an average over many classes, or there is only one."""
-        pooled = query.average == "micro" or (query.metric.name in _POOLED and not query.average)
-        many = int(np.count_nonzero(self.counts.class_rows)) > _FEW_CLASSES
-        return query.metric.estimate and (self.counts.k == 1 or (many and not query.per_class and not pooled))
-
-    def _needs_matrix(self, query: Query) -> bool:
-        """Whether the classes are too small or too few for the draws, so that a weighted matrix's limits count too.
-
-        Resampling misses the variance and the bias of an average over many small classes. With one class, a
-        further label could be of no other.
-        """
-        rows = self.counts.class_rows[self.counts.class_rows > 0]
-        return self._may_be_biased(query) and bool(self.counts.k == 1 or 1 / np.mean(1 / rows) < _SMALL_CLASS)
 
     def difference(self, query: Query, first: int, second: int) -> tuple[Estimate, float]:
         """The second model's metric less the first's, and its p-value."""
@@ -245,8 +220,19 @@ class PartialEstimator(MetricEstimator):
         spread = stratified.draws([figure], self.method == "exact", self.most)[0].uncertainty()
         if spread is None or (np.isnan(value) and not stratified.sample.unseen.any()):
             return UNDEFINED, np.nan
-        low, high = spread.limits(self.level)
-        return Estimate(value, float(np.fmin(low, value)), float(np.fmax(high, value))), spread.p_value()
+        (low, high), p_value = spread.limits(self.level), spread.p_value()
+        if may_be_biased(query, self.counts) and self.counts.k > 1 and not np.isnan(value):
+            truth, cell, _ = stratified.table
+            mass = self._mass_of(stratified)
+            entries = Entries(self.counts.k, truth, tuple(self.sample.preds[[first, second]][:, cell]), mass)
+            paired = Resampler(
+                entries._replace(background=self.counts.background_index), self.method == "exact"
+            )
+            if paired.prefers_jackknife(query) and draws_fall_short(query, self.counts, paired, high - low):
+                own = paired.jackknife(query, value)
+                (least, most), p_value = own.limits(self.level), float(np.maximum(p_value, own.p_value()))
+                low, high = float(np.minimum(low, least)), float(np.maximum(high, most))
+        return Estimate(value, float(np.fmin(low, value)), float(np.fmax(high, value))), p_value
 
     def by_judge(self, query: Query) -> float:
         """The metric if the judge's labels were the truth; NaN with no judge."""

@@ -13,7 +13,7 @@ from ...core.mass import Array, Mass, collapse, rank_combinations
 from ...core.table import CountTable
 from ...stats.sample import Units
 from ...stats.sampling import equal_rates
-from .strata import find_strata
+from .strata import deviance, find_strata
 
 _SPARSE = 5  # a cell that expects fewer labels may be pooled
 _EXPECTED_IF_SKIPPED = 7  # rows that expect this many labels get none about once in 1,000 samples
@@ -148,9 +148,16 @@ class PartialSample:
                 best = pools
         return best
 
-    @property
-    def _keys(self) -> tuple[Array, Array, Array]:
-        return self.answers, self.judge, self.group
+    @cached_property
+    def _keys(self) -> tuple[Array, ...]:
+        """What labelling may go by. Of several models, one alone often chose the rows: the one that fits best."""
+        if len(self.preds) == 1:
+            return self.answers, self.judge, self.group
+
+        def misfit(pred: Array) -> float:
+            return float(deviance(np.bincount(pred, self.labelled), np.bincount(pred, self.rows)).sum())
+
+        return self.answers, min(self.preds, key=misfit), self.judge, self.group
 
     def _rate_bands(self) -> Array:
         """The cells in bands of clearly different rates: by a key's value, by how common that is, or by dispute."""

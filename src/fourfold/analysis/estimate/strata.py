@@ -48,13 +48,13 @@ def best_feature(labelled: Array, rows: Array, most: int) -> tuple[int, Array]:
     codes = np.arange(rows.shape[1])
     best, least = (
         (0, np.zeros_like(codes)),
-        _deviance(labelled[0].sum(), rows[0].sum()) - 2 * np.log(len(rows)),
+        deviance(labelled[0].sum(), rows[0].sum()) - 2 * np.log(len(rows)),
     )
     for feature, counts in enumerate(zip(labelled, rows, strict=True)):
         strata = find_strata(*counts, [codes], (codes, codes), most)
-        deviance = _deviance(*(np.bincount(strata, x) for x in counts)).sum() + _CLEAR
-        if deviance < least:
-            best, least = (feature, strata), deviance
+        misfit = deviance(*(np.bincount(strata, x) for x in counts)).sum() + _CLEAR
+        if misfit < least:
+            best, least = (feature, strata), misfit
     return best
 
 
@@ -75,12 +75,12 @@ def _splits(
 def _statistics(labelled: Array, rows: Array, all_labelled: float, all_rows: float, first: bool) -> Array:
     """The G statistic of each part against the rest, or 0 where it does not warrant a split."""
     rest = all_labelled - labelled, all_rows - rows
-    statistic = _deviance(all_labelled, all_rows) - _deviance(labelled, rows) - _deviance(*rest)
+    statistic = deviance(all_labelled, all_rows) - deviance(labelled, rows) - deviance(*rest)
     ample = (np.minimum(labelled, rest[0]) >= _ENOUGH_LABELS) & (not first)
     return np.where(statistic > np.where(ample, _LIKELY, _CLEAR), statistic, 0.0)
 
 
-def _deviance(labelled: Array | float, rows: Array | float) -> Array:
+def deviance(labelled: Array | float, rows: Array | float) -> Array:
     """Minus twice the binomial log-likelihood at the observed rate."""
     bits = times_log(rows, rows) - times_log(labelled, labelled) - times_log(rows - labelled, rows - labelled)
     return 2 * np.log(2) * bits

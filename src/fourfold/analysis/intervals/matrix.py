@@ -72,7 +72,7 @@ class Estimator(MetricEstimator):
                 to_draw.setdefault(index, {})[at] = query, 1, value
         most = min(self.most, bootstrap.share_of_draws(len(to_draw)))
         for index, asked in to_draw.items():
-            resampler = self._resampler if index is None else self._against_rest(index)
+            resampler = self.resampler if index is None else self._against_rest(index)
             draws = resampler.draws([(query, place) for query, place, _ in asked.values()], most)
             for (at, (query, place, value)), drawn in zip(asked.items(), draws, strict=True):
                 found[at] = Interval.of(query, value, self._drawn_limits(query, place, value, drawn), "draws")
@@ -116,15 +116,10 @@ class Estimator(MetricEstimator):
         found = self._as_share(query, index)
         return found and (found[0], float(found[1].share), float(found[1].size))
 
-    def bias(self, query: Query) -> float:
-        """How far off an average over classes may be, by the jackknife; 0 where that does not serve it."""
-        resampler = self._resampler
-        return float(np.abs(resampler.changes(query)[1]).max()) if resampler.prefers_jackknife(query) else 0.0
-
     @property
     def effective_clusters(self) -> float | None:
         """Kish's effective number of clusters, where there are any."""
-        clusters = self._resampler.sample.clusters if self._clustered else None
+        clusters = self.resampler.sample.clusters if self._clustered else None
         return clusters and clusters.kish
 
     def _without_draws(self, query: Query, index: int | None, value: float) -> Interval | None:
@@ -138,16 +133,16 @@ class Estimator(MetricEstimator):
             return Interval.of(query, value, share.metric_at(np.array(limits)).tolist(), method)
         if self._is_largest_share(query):
             return Interval.of(query, value, self._largest_share(method), method)
-        if self._clustered and self._resampler.sample.one_cluster:
+        if self._clustered and self.resampler.sample.one_cluster:
             return Interval.without_limits(value, "one_cluster")
         if self._is_ratio(query):
             return Interval.of(query, value, self._ratio(query, index), self.method)
         if self._is_wald_kappa(query):
             half = z_value(self.level) * float(evaluate(find(f"{query.name}_standard_error"), self.cells))
             return Interval.of(query, value, (value - half, value + half), "wald")
-        if index is None and self.method != "draws" and self._resampler.prefers_jackknife(query):
+        if index is None and self.method != "draws" and self.resampler.prefers_jackknife(query):
             return Interval.of(
-                query, value, self._resampler.jackknife(query, value).limits(self.level), "jackknife"
+                query, value, self.resampler.jackknife(query, value).limits(self.level), "jackknife"
             )
         return None
 
@@ -204,13 +199,13 @@ class Estimator(MetricEstimator):
     @cached_property
     def _shares(self) -> ShareCounter:
         counts, tallies = self.counts, Tallies.of(self.counts, self.cells.margins)
-        if self._clustered and (clusters := self._resampler.sample.clusters):
+        if self._clustered and (clusters := self.resampler.sample.clusters):
             outcomes = Outcomes.of_matrix(counts.truth, counts.pred, counts.k)
             return ShareCounter(tallies, self.level, ClusterMargins.of(outcomes, clusters, counts.k))
         return ShareCounter(tallies, self.level)
 
     @cached_property
-    def _resampler(self) -> Resampler:
+    def resampler(self) -> Resampler:
         return Resampler(Entries.of(self.counts), self.method == CAUTIOUS)
 
     @cached_property
