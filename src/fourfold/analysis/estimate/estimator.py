@@ -28,7 +28,7 @@ from ..intervals.resampling import Entries, Resampler
 from ..matrix.prevalence import as_sampled, reweight
 from .averages import FEW_CLASSES, draws_fall_short, has_small_classes, may_be_biased
 from .entries import Figure
-from .rows import VERDICT, all_rows, has_unlabelled, labelled_unevenly
+from .rows import VERDICT, all_rows, has_unlabelled, is_ignored, labelled_unevenly
 from .sample import PartialSample, cells_by
 from .stratified import Stratified
 from .within_cells import weighted_within_cells
@@ -59,11 +59,19 @@ class PartialEstimator(MetricEstimator):
         one_of("method", self.method, METHODS)
 
     @cached_property
+    def _rows(self) -> CountTable:
+        """The table, less the cells whose rows are all known to be ignored."""
+        if not (ignored := is_ignored(self.table)).any():
+            return self.table
+        cells = cells_by(self.table, "pred", "verdict", "group")
+        return self.table.where(np.bincount(cells, ~ignored)[cells] > 0)
+
+    @cached_property
     def sample(self) -> PartialSample:
-        table = self.table
+        table, k = self._rows, len(self.table.meta.labels)
         sample = PartialSample.of(
-            len(table.meta.labels),
-            table.codes(TRUTH),
+            k,
+            np.where(is_ignored(table), k + 1, table.codes(TRUTH)),
             [table.codes(key) for key in table.keys("pred")],
             table.mass,
             table.codes(VERDICT) if VERDICT in table.columns else None,
@@ -71,14 +79,17 @@ class PartialEstimator(MetricEstimator):
             table.codes(CLUSTER) if CLUSTER in table.columns else None,
         )
         if VERDICT in table.columns:
-            classes = [self.counts.positions.get(x, self.counts.k) for x in table.columns[VERDICT].values]
+            gone = set(table.columns[TRUTH].take(is_ignored(table)).decode())
+            classes = [
+                k if x in gone else self.counts.positions.get(x, k) for x in table.columns[VERDICT].values
+            ]
             sample = replace(sample, verdicts=np.array(classes))
         return sample if self.population is None else sample.with_population(self.population)
 
     @property
     def rows(self) -> int:
-        """All the rows, labelled or not."""
-        return int(self.table.mass.rows.sum())
+        """All the rows, labelled or not, less those that are known to be ignored."""
+        return int(self.table.counted().mass.rows.sum())
 
     @cached_property
     def stratified(self) -> Stratified:
@@ -106,19 +117,22 @@ class PartialEstimator(MetricEstimator):
         return self._matrix_of(self.stratified, None)
 
     def _matrix_of(self, stratified: Stratified, answers: Array | None) -> Counts:
-        truth, cell, _ = stratified.table
+        truth, cell, mass = self._weighted(stratified)
         pred = self.sample.preds[0] if answers is None else answers
-        return Counts.of_codes(truth, pred[cell], self._mass_of(stratified), self.table.meta)
+        return Counts.of_codes(
+            truth, pred[cell], mass, self.table.meta._replace(left_out=self.table.left_out)
+        )
 
-    def _mass_of(self, stratified: Stratified) -> Mass:
-        """The labelled entries, weighted to stand for all the rows."""
-        mass = self.sample.mass.take(self.sample.known)
-        return mass.scaled(stratified.table[2] / mass.amount)
+    def _weighted(self, stratified: Stratified) -> tuple[Array, Array, Mass]:
+        """The truth, cell and mass of the labelled entries that count, weighted to stand for all the rows."""
+        (truth, cell, amounts), mass = stratified.table, self.sample.mass.take(self.sample.known)
+        kept = truth < self.counts.k
+        return truth[kept], cell[kept], mass.scaled(amounts / mass.amount).take(kept)
 
     @cached_property
     def groups(self) -> dict[GroupName, Self]:
         """An estimator for each group, in the order of the sample's group codes."""
-        parts = self.table.with_meta(positive=self.counts.positive_label).split()
+        parts = self._rows.with_meta(positive=self.counts.positive_label).split()
         most = bootstrap.share_of_draws(len(parts))
         return {name: replace(self, table=part, most=most) for name, part in parts.items()}
 
@@ -133,12 +147,14 @@ class PartialEstimator(MetricEstimator):
         unit = float(self.sample.sizes.sum()) / max(counts.rows, 1)
 
         def compute(truth: Array, cell: Array, amounts: Array) -> Array:
+            if self.sample.ignores:
+                truth, amounts = truth * (truth < counts.k), amounts * (truth < counts.k)
             if mix:
                 amounts = _at_prevalence({counts.positions[x]: mix[x] for x in mix}, counts.k, truth, amounts)
             cells = Cells(counts.k, truth, pred[cell], amounts, seen.classes, unit, seen.background)
             return evaluate(query, cells, index)
 
-        if index is None or counts.k == 2 or mix or query.metric.needs_cells:
+        if index is None or counts.k == 2 or mix or self.sample.ignores or query.metric.needs_cells:
             return Figure(compute, index)
         said = np.select([pred == index, pred == counts.k], [1, 2], 0)
 
@@ -222,8 +238,7 @@ class PartialEstimator(MetricEstimator):
             return UNDEFINED, np.nan
         (low, high), p_value = spread.limits(self.level), spread.p_value()
         if may_be_biased(query, self.counts) and self.counts.k > 1 and not np.isnan(value):
-            truth, cell, _ = stratified.table
-            mass = self._mass_of(stratified)
+            truth, cell, mass = self._weighted(stratified)
             entries = Entries(self.counts.k, truth, tuple(self.sample.preds[[first, second]][:, cell]), mass)
             paired = Resampler(
                 entries._replace(background=self.counts.background_index), self.method == "exact"

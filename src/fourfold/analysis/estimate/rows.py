@@ -29,6 +29,7 @@ _MATERIALLY = 0.02  # the least that a cell's share of the rows must be off by, 
 def all_rows(table: CountTable, missing: str = "wrong") -> CountTable:
     """The rows that count and those that only lack a truth, under the classes that any of them has.
 
+    Ignored rows stay too, as left out: they show how many of the unlabelled rows would be ignored.
     Unlabelled rows with no prediction are kept where `missing` counts those as wrong and some labelled rows have none
     either, since otherwise they are mostly empty lines.
     """
@@ -37,11 +38,12 @@ def all_rows(table: CountTable, missing: str = "wrong") -> CountTable:
         why = table.codes(LEFT_OUT)
         blank = np.any([table.codes(key) == k for key in table.keys("pred")], axis=0)
         unanswered = missing == "wrong" and bool(blank[why == 0].any())
-        unlabelled = lacks_truth(table)
-        kept = (why == 0) | (unlabelled & (unanswered | ~blank))
+        unlabelled, ignored = lacks_truth(table), is_ignored(table)
+        kept = (why == 0) | ((unlabelled | ignored) & (unanswered | ~blank))
         gone = KeyColumn(REASONS, np.where(unlabelled, REASONS.index("no_prediction"), why))
         left_out = replace(table, columns={LEFT_OUT: gone}).where(~kept).left_out
-        table = table.where(kept).drop([LEFT_OUT]).with_meta(left_out=left_out)
+        table = replace(table, columns={**table.columns, LEFT_OUT: KeyColumn(REASONS, why * ignored)})
+        table = table.where(kept).drop([] if ignored.any() else [LEFT_OUT]).with_meta(left_out=left_out)
     table = _without_groups_of_labelled(table)
     if meta.prevalence:  # the labelled rows were reweighted, and the others not
         table = with_sampled_weights(table)
@@ -70,6 +72,18 @@ def has_unlabelled(table: CountTable) -> bool:
 def lacks_truth(table: CountTable) -> Array:
     """Which entries those are."""
     return np.array([reason in UNLABELLED for reason in REASONS])[table.codes(LEFT_OUT)]
+
+
+def is_ignored(table: CountTable) -> Array:
+    """Which entries have a truth that `ignore=` names. For the rates of labelling, they are labelled."""
+    if LEFT_OUT not in table.columns:
+        return np.zeros(len(table), bool)
+    return table.codes(LEFT_OUT) == REASONS.index("ignored")
+
+
+def was_labelled(table: CountTable) -> Array:
+    """Which entries count, or are ignored."""
+    return (table.codes(LEFT_OUT) == 0) | is_ignored(table)
 
 
 def labelled_unevenly(table: CountTable) -> bool:

@@ -27,9 +27,9 @@ class PartialSample:
 
     A cell is a combination of what is known for every row: `preds` (a line for each model), `judge` and
     `group` hold each cell's codes. `cell`, `truth` and `mass` describe the entries, and a class code of `k`
-    means missing. `population` has the cells' sizes where those were given rather than counted.
-    `verdicts` has the class of each of the judge's codes, or `k` where the judge named none. Without
-    `pools_predictions`, no stratum has more than one prediction.
+    means missing, and a truth of `k + 1` ignored. `population` has the cells' sizes where those were given
+    rather than counted. `verdicts` has the class of each of the judge's codes, or `k` where the judge named none.
+    Without `pools_predictions`, no stratum has more than one prediction.
     """
 
     k: int
@@ -59,10 +59,10 @@ class PartialSample:
         keys = [np.zeros_like(truth) if key is None else key for key in (*preds, judge, group)]
         cell = number_combinations(keys)
         first = np.unique(cell, return_index=True)[1]
-        (cells, truths), merged = collapse([cell, truth], [len(first), k + 1], mass)
+        (cells, truths), merged = collapse([cell, truth], [len(first), k + 2], mass)
         units = None
         if cluster is not None:
-            entry = np.searchsorted(cells * (k + 1) + truths, cell * (k + 1) + truth)
+            entry = np.searchsorted(cells * (k + 2) + truths, cell * (k + 2) + truth)
             units = Units.of_clusters(number_combinations([cluster]), entry, mass)
         codes = np.array([key[first] for key in keys], np.int64)
         return cls(k, codes[:-2], codes[-2], codes[-1], cells, truths, merged, units)
@@ -75,8 +75,12 @@ class PartialSample:
 
     @cached_property
     def known(self) -> Array:
-        """Which entries have a truth."""
-        return self.truth < self.k
+        """Which entries have a truth, even an ignored one."""
+        return self.truth != self.k
+
+    @cached_property
+    def ignores(self) -> bool:
+        return bool((self.truth > self.k).any())
 
     def by_cell(self, values: Array) -> Array:
         return np.bincount(self.cell, values, len(self.group))

@@ -108,7 +108,7 @@ class Stratified:
 
     @cached_property
     def _rarest_and_commonest(self) -> tuple[int, int]:
-        support = np.bincount(self.table[0], self.table[2], self.sample.k)
+        support = np.bincount(self.table[0], self.table[2], self.sample.k)[: self.sample.k]
         return int(np.where(support > 0, support, np.inf).argmin()), int(support.argmax())
 
     def _candidate_labels(self, figure: Figure, cells: Array) -> Labels:
@@ -271,7 +271,7 @@ class Stratified:
         )
         labels = self._candidate_labels(figure, cells)
         values = np.nan_to_num(self._with_each(figure, labels, 1e-6)).reshape(len(cells), -1)
-        seen = (sample.cell * (sample.k + 1) + sample.truth, labels.cell * (sample.k + 1) + labels.truth)
+        seen = (sample.cell * (sample.k + 2) + sample.truth, labels.cell * (sample.k + 2) + labels.truth)
         at = np.minimum(np.searchsorted(*seen), len(sample.cell) - 1)
         chances = np.where(seen[0][at] == seen[1], sample.mass.rows[at], 0).reshape(values.shape)
         chances = chances + 1 / values.shape[1]

@@ -173,7 +173,7 @@ def _classes(estimator: PartialEstimator, asked: Sequence[Query]) -> list[ClassE
 def _worked(estimator: PartialEstimator, query: Query) -> Worked | None:
     """Accuracy, prevalence or recall, as sums over the strata; None where those are too many to read."""
     sample, index = estimator.sample, class_index(query, estimator.counts)
-    if sample.unseen.any() or estimator.counts.fixed_mix:
+    if sample.unseen.any() or sample.ignores or estimator.counts.fixed_mix:
         return None
     strata, amount = sample.strata[sample.cell], sample.mass.amount * sample.known
     right, own = sample.truth == sample.preds[0, sample.cell], sample.truth == index
@@ -199,5 +199,7 @@ def _effective_labels(share: Corrected, level: float) -> EffectiveLabels | None:
 
 def _judge_counts(estimator: PartialEstimator, judged: Array) -> Counts:
     sample = estimator.sample
-    truth, cell = sample.truth[sample.known], sample.cell[sample.known]
-    return Counts.of_codes(truth, judged[cell], sample.mass.take(sample.known), estimator.table.meta)
+    kept = sample.truth < sample.k
+    return Counts.of_codes(
+        sample.truth[kept], judged[sample.cell[kept]], sample.mass.take(kept), estimator.table.meta
+    )

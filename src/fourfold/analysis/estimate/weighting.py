@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.counts import Counts
-from ...core.keys import LEFT_OUT
 from ...core.labels import Label
 from ...core.mass import Array, Mass
 from ...core.patterns import OUTCOMES, Patterns
@@ -22,9 +21,11 @@ from ...core.scores import UNLABELLED_BITS, Scores, binned
 from ...core.table import CountTable
 from ..curves.consistency import contradicted_rows
 from ..matrix.prevalence import as_sampled
-from .rows import UNLABELLED, has_unlabelled, labelled_unevenly, lacks_truth, rates_differ
+from .rows import UNLABELLED, has_unlabelled, labelled_unevenly, lacks_truth, rates_differ, was_labelled
 from .sample import PartialSample, cells_by, number_combinations
 from .strata import find_strata
+
+_FEW_IGNORED = 0.02
 
 
 class Weights(NamedTuple):
@@ -45,7 +46,7 @@ def inverse_weights(cell: Array, group: Array, known: Array, mass: Mass) -> Weig
 
 def table_weights(table: CountTable, cell: Array) -> Weights | None:
     """For a table whose entries are in these cells. Those left out for another reason stand for nothing."""
-    known = table.codes(LEFT_OUT) == 0
+    known = was_labelled(table)
     kept, factor = known | lacks_truth(table), np.zeros(len(table))
     rows = table.where(kept)
     if (weights := inverse_weights(cell[kept], cells_by(rows, "group"), known[kept], rows.mass)) is None:
@@ -55,8 +56,8 @@ def table_weights(table: CountTable, cell: Array) -> Weights | None:
 
 
 def _labelled_and_all(table: CountTable) -> tuple[Array, Array]:
-    """Each entry's rows that count, and those that count or only lack a truth."""
-    labelled = table.mass.rows * (table.codes(LEFT_OUT) == 0)
+    """Each entry's labelled rows, and those together with the rows that only lack a truth."""
+    labelled = table.mass.rows * was_labelled(table)
     return labelled, labelled + table.mass.rows * lacks_truth(table)
 
 
@@ -111,7 +112,11 @@ def weighted_scores(counts: Counts) -> Counts:
         return counts
     uneven, label, sampled = labelled_unevenly(table), _only_score(scores, counts), as_sampled(counts)
     found = None
-    if label is not None and not (uneven and contradicted_rows(sampled) > 0.01 * sampled.n):
+    if (
+        label is not None
+        and not ignores_many(table)
+        and not (uneven and contradicted_rows(sampled) > 0.01 * sampled.n)
+    ):
         assert sampled.scores is not None
         unlabelled = scores.unlabelled[list(scores.columns).index(label)]
         found = _weighted_ranking(sampled.scores.columns[label], unlabelled)
@@ -124,6 +129,11 @@ def weighted_scores(counts: Counts) -> Counts:
             ranking = _with_totals_of(scores.columns[label], ranking)
         scores = Scores({label: ranking}, bits=scores.bits)
     return Counts.of(replace(table.counted(), meta=counts.meta._replace(unrepresented=unrepresented)), scores)
+
+
+def ignores_many(table: CountTable) -> bool:
+    """Whether ignored rows, whose scores and features are not kept, are too many to tell the rates of labelling."""
+    return bool(table.left_out.get("ignored", 0) > _FEW_IGNORED * table.counted().mass.rows.sum())
 
 
 def _with_totals_of(wanted: Ranking, ranking: Ranking) -> Ranking:

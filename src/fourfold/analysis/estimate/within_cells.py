@@ -10,6 +10,7 @@ from ...core.mass import Mass
 from ...core.table import CountTable
 from ...metrics.formula import divide
 from ..curves.thresholds import counts_at
+from .rows import is_ignored
 from .sample import cells_by
 from .weighting import weighted_scores
 
@@ -31,11 +32,12 @@ def weighted_within_cells(rows: CountTable, counts: Counts) -> CountTable | None
             (weighted.groups[x], own) for x, own in rows.entries_by(keys).items() if x in weighted.groups
         ]
     known = rows.codes(TRUTH) < counts.k
+    counted = known & ~is_ignored(rows)
     amount, squares = rows.mass.amount.astype(float), rows.mass.second.astype(float)
     for part, entries in parts:
         if part.scores is None:  # the groups were too many to keep their scores apart
             return None
-        ((label, ranking),), labelled = part.scores.columns.items(), entries[known[entries]]
+        ((label, ranking),), labelled = part.scores.columns.items(), entries[counted[entries]]
         at_threshold = counts_at(ranking, counts.meta._replace(positive=label), threshold)
         if (
             at_threshold.cells.keys() != part.cells.keys()

@@ -14,7 +14,7 @@ from ...metrics.formula import divide
 from ...read.features.coded_rows import Block, CodedRows
 from ...read.features.reading import FeatureRows
 from ..estimate.sample import number_combinations
-from ..estimate.weighting import weighted_by_predictions
+from ..estimate.weighting import ignores_many, weighted_by_predictions
 from .labelling import LabellingStrata
 
 
@@ -32,7 +32,7 @@ def weighted_rows(read: FeatureRows, table: CountTable) -> FeatureRows:
     cell, of_entry = np.split(cells, [len(before)])
     factor = (np.bincount(cell, after.mass.amount) / np.bincount(cell, before.mass.amount))[of_entry]
     meta = entries.meta._replace(unrepresented=weighted.meta.unrepresented)
-    if (strata := LabellingStrata.of(read)) is None:
+    if ignores_many(table) or (strata := LabellingStrata.of(read)) is None:
         return _scaled(read, lambda block: factor[block.entry], meta)
     sizes, found = np.zeros((2, strata.size))
     for block, own, labelled in strata.blocks():

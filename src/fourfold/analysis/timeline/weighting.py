@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.counts import Counts
-from ...core.keys import LEFT_OUT, PRED
+from ...core.keys import PRED
 from ...core.mass import Array
 from ...core.table import CountTable
 from ...metrics.catalogue import Query
 from ...metrics.compute import class_index
 from ...metrics.formula import divide
-from ..estimate.rows import has_unlabelled, labelled_unevenly, lacks_truth
+from ..estimate.rows import has_unlabelled, labelled_unevenly, lacks_truth, was_labelled
 from ..estimate.sample import cells_by
 from ..estimate.strata import find_strata
 from ..estimate.weighting import table_weights
@@ -44,7 +44,7 @@ def weighted_periods(periods: PeriodTable, query: Query) -> PeriodTable:
 def _looked_at(periods: PeriodTable, query: Query) -> Array:
     """Precision and its like need no label on a row that was not flagged."""
     table = periods.table
-    chosen = (periods.index >= 0) & ((table.codes(LEFT_OUT) == 0) | lacks_truth(table))
+    chosen = (periods.index >= 0) & (was_labelled(table) | lacks_truth(table))
     if query.per_class and row_kind(query.name) == "flagged":
         return chosen & (table.codes(PRED) == class_index(query, Counts.of(table)))
     return chosen

@@ -248,7 +248,7 @@ def _added(first: CountTable, second: CountTable) -> CountTable:
     if (VERDICT in first.columns) != (VERDICT in second.columns):
         raise InputError("Only one of these estimates has a judge. Pass judge= for every part, or for none.")
     table = first + second
-    if "no_prediction" in table.left_out and (table.codes(PRED) == len(table.meta.labels)).any():
+    if "no_prediction" in table.left_out and (table.counted().codes(PRED) == len(table.meta.labels)).any():
         raise InputError(
             "One of these estimates counts rows with no prediction as wrong, and another left such rows out, so they "
             'do not add up. Estimate from all the rows together, or pass missing="drop" for each part.'
