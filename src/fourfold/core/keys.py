@@ -36,6 +36,8 @@ class Key(NamedTuple):
 
 
 TRUTH, PRED, CLUSTER, LEFT_OUT = Key("truth"), Key("pred"), Key("cluster"), Key("left_out")
+IMAGE_ID = Key("image_id")
+"""For pixels, a number that no other image has."""
 SCORE = Key("score")
 """The positive class's score, where it is kept beside the other keys."""
 REASONS = (None, "no_truth", "ignored", "no_prediction", "no_partner")
@@ -89,6 +91,31 @@ def join_columns(key: Key, parts: Sequence[KeyColumn]) -> KeyColumn:
     place = {value: at for at, value in enumerate(values)}
     codes = [np.array([place[value] for value in part.values], np.int64)[part.codes] for part in parts]
     return KeyColumn(tuple(values), np.concatenate(codes))
+
+
+def kept_apart(parts: Sequence[KeyColumn]) -> list[KeyColumn]:
+    """Columns of digests, in which one that an earlier part has too becomes the next free number.
+
+    The result does not depend on which parts were added first, so the sums for two models still pair up.
+    """
+    own = [np.unique(part.decode().astype(np.uint64), return_inverse=True) for part in parts]
+    ids = np.concatenate([distinct for distinct, _ in own])
+    distinct, place = np.unique(ids, return_inverse=True)
+    if len(distinct) == len(ids):
+        return list(parts)
+    starts = np.append(True, np.diff(distinct) != 1)  # numbers in a row were one digest
+    digest = distinct[starts][starts.cumsum() - 1][place]
+    order = np.argsort(digest, kind="stable")
+    ids[order] = digest[order] + (np.arange(len(ids)) - digest[order].searchsorted(digest[order])).astype(
+        np.uint64
+    )
+    pieces = np.split(ids, np.cumsum([len(distinct) for distinct, _ in own])[:-1])
+    return [
+        KeyColumn.of_numbers(new[codes])
+        if isinstance(part.values, np.ndarray)
+        else KeyColumn(tuple(new.tolist()), codes)
+        for part, new, (_, codes) in zip(parts, pieces, own, strict=True)
+    ]
 
 
 def by_value(groups: Mapping[GroupName, Item]) -> dict[Any, Item]:

@@ -15,7 +15,18 @@ import numpy as np
 from . import labels as rules
 from . import limits
 from .errors import InputError, listing
-from .keys import CLASS_ROLES, LEFT_OUT, REASONS, GroupName, Key, KeyColumn, join_columns
+from .keys import (
+    CLASS_ROLES,
+    CLUSTER,
+    IMAGE_ID,
+    LEFT_OUT,
+    REASONS,
+    GroupName,
+    Key,
+    KeyColumn,
+    join_columns,
+    kept_apart,
+)
 from .labels import Label
 from .mass import Array, Mass, check_total, collapse
 from .meta import Meta, merge_meta, same_decision
@@ -202,7 +213,9 @@ def concatenate(parts: Sequence[CountTable]) -> CountTable:
     for key in dict.fromkeys(key for part in filled for key in part.columns):
         # Only LEFT_OUT can be lacking, from a part in which every row counts.
         own = [part.columns.get(key) or KeyColumn(REASONS, np.zeros(len(part), np.int64)) for part in filled]
-        columns[key] = join_columns(key, own)
+        # Sentences and images go by digests of their truth, which two batches can share.
+        items = key == IMAGE_ID or (key == CLUSTER and meta.clustered_by)
+        columns[key] = join_columns(key, kept_apart(own) if items else own)
     return CountTable(columns, mass, meta)
 
 

@@ -6,5 +6,5 @@ OUTCOME = Key("outcome")
 """Whether an entity or box is correct, or else its kind of error."""
 SIZE = Key("size")
 """The size of a row's true box: small, medium or large, or None where it has none."""
-IMAGE, IMAGE_ID = Key("image"), Key("image_id")
-"""The name or position of the image that pixels are in, and a number that no other image has."""
+IMAGE = Key("image")
+"""The name or position of the image that pixels are in."""

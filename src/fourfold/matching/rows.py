@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,6 +15,7 @@ from ..core.keys import CLUSTER, PRED, TRUTH, Key, KeyColumn, digests
 from ..core.labels import Label
 from ..core.mass import Array, Mass
 from ..core.meta import Meta
+from ..core.spelling import respellings
 from ..core.table import CountTable
 from ..read.bins import read_bins
 from ..read.counting import cluster_digests, refuse_empty_clusters, summed
@@ -26,6 +28,7 @@ from ..read.numbers import as_mass
 from ..read.options import Options
 
 WEIGHT = Key("weight")
+_NO_CLASS = "aliases= must give every label a class. To leave a class out, use ignore=."
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +67,13 @@ class MatchedRows:
         others[CLUSTER] = KeyColumn.of_numbers(self.clusters(keys, text)).take(self.item)
         options = replace(options, match="exact")  # joining spellings now would put errors on the diagonal
         labels = {TRUTH: self.truth, PRED: self.pred}
+        if options.aliases is not None and any(
+            None in side[:-1] for side in class_values(list(labels.values()), True, options)
+        ):
+            raise InputError(_NO_CLASS)
         # As in a text file, numbers and words go together here: the background is a word among numbered classes.
         table = classify(labels, {**others, **self.details}, self.mass(keys), self.meta, options, text=True)
+        table = table.where(table.mass.rows > 0)
         refuse_empty_clusters(table)
         if groups:
             table = with_bins(table, read_bins(bins), text, [key for key, x in groups.items() if x.ordered])
@@ -73,15 +81,18 @@ class MatchedRows:
 
 
 def common_classes(sides: Sequence[Sequence[Label]], options: Options) -> tuple[list[Label], list[Array]]:
-    """The classes of the truth and the predictions under `aliases=`, and each side's labels as indexes into them.
+    """The classes of both sides under `aliases=` and `match=`, and each side's labels as indexes into them.
 
     A label that `ignore=` names gets -1: things of that class are left out of both sides before matching.
     """
     raw = [Coded(objects(labels), np.arange(len(labels))) for labels in sides]
     true, said = (own[:-1] for own in class_values(raw, False, replace(options, match="exact")))
     if any(not isinstance(label, int | str) for label in (*true, *said)):
-        raise InputError("aliases= must give every label a class. To leave a class out, use ignore=.")
+        raise InputError(_NO_CLASS)
     rules.refuse_mixed({"truth": set(true), "pred": set(said)})
+    listed = [x for x in options.declared if isinstance(x, str)]
+    respelt = respellings([Counter(true), Counter(said)], listed, options.match)
+    true, said = ([respelt.get(label, label) for label in own] for own in (true, said))
     classes = rules.sort({*true, *said} - ignored_labels(options, {*true, *said}))
     place = rules.positions(classes)
     return classes, [np.array([place.get(label, -1) for label in own], np.int64) for own in (true, said)]

@@ -8,11 +8,11 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from ...core.counts import Counts
-from ...core.keys import CLUSTER, PRED, TRUTH
+from ...core.keys import CLUSTER, IMAGE_ID, PRED, TRUTH
 from ...core.labels import Label
 from ...core.mass import Array
 from ...core.meta import Note
-from ...matching.keys import IMAGE, IMAGE_ID
+from ...matching.keys import IMAGE
 from ...metrics.catalogue import find
 from ...stats.bounded_mean import bounded_mean
 from ..intervals.estimator import Estimate

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.counts import Counts
 from ...core.errors import InputError, quote
-from ...core.keys import TRUTH
+from ...core.keys import LEFT_OUT, TRUTH
 from ...core.mass import Array, Mass
 from ...core.meta import Meta
 from ...core.ranking import Ranking, Side
@@ -84,7 +84,9 @@ def _factors(meta: Meta) -> Array:
 
 
 def _reweight_table(table: CountTable, factor: Array) -> CountTable:
-    scale = np.append(factor, [1.0, 1.0])[table.codes(TRUTH)]  # rows with no class are left out anyway
+    scale = np.append(factor, [1.0, 1.0])[table.codes(TRUTH)]
+    if LEFT_OUT in table.columns:
+        scale[table.codes(LEFT_OUT) > 0] = 1
     return replace(table, mass=table.mass.scaled(scale))
 
 

@@ -23,7 +23,7 @@ from ..report import Report
 from ..result import language
 from ..sections.base import Section, Settings
 
-_FOR_ROWS = {"count": (None,), "missing": (None, "wrong"), "match": (None, "exact")}
+_FOR_ROWS = {"count": (None,), "missing": (None, "wrong"), "match": (None, "auto", "exact", "loose")}
 
 
 def matching_options(options: Shared, what: str) -> Options:
@@ -31,8 +31,8 @@ def matching_options(options: Shared, what: str) -> Options:
     given: Mapping[str, Any] = options
     for name, harmless in _FOR_ROWS.items():
         if not isinstance(given.get(name), str | None) or given.get(name) not in harmless:
-            hint = " To join two spellings of a class, use aliases=." * (name == "match")
-            raise InputError(f"{name}= does not apply to {what}. Leave it out.{hint}")
+            option = f"match={given[name]!r}" if name == "match" else f"{name}="
+            raise InputError(f"{option} does not apply to {what}. Leave it out.")
     names = options.get("names")
     chosen = class_options({**options, "names": class_names(names, options.get("encoding"))})
     return replace(chosen, paths=chosen.paths | absolute(names))

@@ -58,9 +58,9 @@ def match_entities(
         )
 
     ignore = [outside, *as_list(options.ignore)]
-    types, places = common_classes(
-        [x.types for x in reading.spans], replace(options, ignore=ignore, names=None)
-    )
+    own = [x.types for x in reading.spans]
+    shown = {label: name for label, name in options.names.items() if any(label in side for side in own)}
+    types, places = common_classes(own, replace(options, ignore=ignore, names=shown))
 
     def matched(sides: Sequence[Spans]) -> tuple[Spans, Spans, SpanPairs]:
         true, said = (spans.among(types, own) for spans, own in zip(sides, places, strict=True))

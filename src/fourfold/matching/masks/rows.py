@@ -12,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import InputError, listing
-from ...core.keys import KeyColumn
+from ...core.keys import IMAGE_ID, KeyColumn
 from ...core.labels import Label
 from ...core.mass import Array, Mass, collapse
 from ...core.meta import Meta, Note
 from ...read.counting import absolute
 from ...read.files.progress import listener, tell
 from ...read.memory.columns import Coded, encode
-from ..keys import IMAGE, IMAGE_ID
+from ..keys import IMAGE
 from ..rows import MatchedRows, item_ids
 from .colours import colour_name
 from .images import Mask, read_mask

@@ -20,8 +20,8 @@ from ...read.counting import key_column, refuse_empty_clusters, source_meta
 from ...read.groups import with_bins
 from ...read.joins.join import ById
 from ...read.key_reader import KeyReader
-from ...read.labels.classes import declare, display_names
-from ...read.labels.cleaning import class_values
+from ...read.labels.classes import by_name, declare, display_names
+from ...read.labels.cleaning import aliased, class_values
 from ...read.labels.left_out import NO_PREDICTION, NO_TRUTH, announce
 from ...read.labels.refusals import refuse_no_class_in_common
 from ...read.memory.columns import Coded, encode, objects
@@ -33,7 +33,7 @@ from .marks import Marks, read_marks
 from .sides import Layout, SparseRows
 
 
-def _labels(truth: Layout, other: Layout) -> tuple[list[Label], list[Label]]:
+def _labels(truth: Layout, other: Layout, options: Options) -> tuple[list[Label], list[Label]]:
     """Each side's columns as labels, under whichever of their names or their stems the two sides share."""
     ways = [
         [[rules.match(name, ()) for name in names] for names in (side.names, stems(side.names))]
@@ -42,7 +42,7 @@ def _labels(truth: Layout, other: Layout) -> tuple[list[Label], list[Label]]:
     if not truth.names or not other.names:
         return ways[0][0], ways[1][0]
     for ours in ways[0]:
-        for theirs in ways[1]:
+        for theirs in (*ways[1], *(aliased(own, options) for own in ways[1])):
             known = {rules.look(label): label for label in ours} | {label: label for label in ours}
             matched = [known.get(label, known.get(rules.look(label))) for label in theirs]
             if len(ours) == len(theirs) and set(matched) == set(ours) and len(set(ours)) == len(ours):
@@ -83,11 +83,19 @@ def count_patterns(reader: KeyReader, truth: Layout, other: Layout, threshold: A
             'positive=, ignore=, background= and match="contains" have no meaning with several labels a row. '
             "Leave them out."
         )
-    labels = _labels(truth, other)
+    labels = _labels(truth, other, options)
     widths = [len(side.names or getattr(side.columns[0], "names", ())) for side in (truth, other)]
     if all(widths) and widths[0] != widths[1]:
         raise InputError(
             f"truth has {widths[0]} columns but {other.side} has {widths[1]}. Give both one for each label."
+        )
+    if hasattr(threshold, "items"):
+        threshold = dict(
+            zip(
+                by_name(list(threshold.keys()), labels[1], options.names),
+                (x for _, x in threshold.items()),
+                strict=True,
+            )
         )
     cuts = thresholds_for(threshold, labels[1])
     if cuts and other.side != "score":
@@ -97,6 +105,7 @@ def count_patterns(reader: KeyReader, truth: Layout, other: Layout, threshold: A
         raise InputError("There are no rows to evaluate.")
     present = {label for part in parts for label in part.labels}
     listed = labels[0] if options.labels is None else declare(options.labels, present, options.names)
+    listed = list(dict.fromkeys(aliased(listed, options, listed)))
     meta = source_meta(reader)
     notes = [*meta.notes, *{note.code: note for part in parts for note in part.meta.notes}.values()]
     decision = None
@@ -137,6 +146,7 @@ def _read(
             isinstance(columns[start], SparseRows)
             and isinstance(columns[middle], SparseRows)
             and mass is None
+            and reader.options.aliases is None
         ):
             part = _from_sparse(columns[start], columns[middle], keys, each)
         else:

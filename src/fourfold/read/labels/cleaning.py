@@ -40,19 +40,31 @@ def class_values(columns: Sequence[Coded], text: bool, options: Options, truths:
             [x if x is None else rules.clean(options.aliases(x)) for x in side] for side in sides[truths:]
         ]
         return _typed([*sides[:truths], *read], text)
-    sides = [aliased(side, options) for side in sides]
-    targets = (rules.clean(label) for _, label in as_pairs(options.aliases))
+    targets = [label for _, label in _alias_pairs(options, sides[0])]
+    sides = [aliased(side, options, sides[0]) for side in sides]
     # A column of '1', '2' and 'Tie' is text only because of 'Tie'.
     return _typed(sides, text or any(isinstance(x, int) for x in (*targets, *sides[0])))
 
 
-def aliased(labels: Sequence[Any], options: Options) -> list[Any]:
-    """Each label under a mapping of `aliases=`."""
+def aliased(labels: Sequence[Any], options: Options, true: Collection[Any] = ()) -> list[Any]:
+    """Each label under a mapping of `aliases=`, which may use display names that are no `true` labels."""
     if not hasattr(options.aliases, "items"):
         return list(labels)
     key = rules.spelling if options.match == "exact" else _spelt_alike
-    aliases = {key(rules.clean(alias)): rules.clean(label) for alias, label in as_pairs(options.aliases)}
+    aliases = {key(alias): label for alias, label in _alias_pairs(options, true)}
     return [x if x is None else aliases.get(key(x), x) for x in labels]
+
+
+def _alias_pairs(options: Options, true: Collection[Any]) -> list[tuple[Any, Any]]:
+    pairs = [(rules.clean(alias), rules.clean(label)) for alias, label in as_pairs(options.aliases)]
+    if not hasattr(options.names, "items"):
+        return pairs
+    known = set(map(word, true))
+    shown = {word(name): rules.clean(x) for x, name in options.names.items() if word(name) not in known}
+    pairs = [
+        (alias, shown.get(word(label), label) if isinstance(label, str) else label) for alias, label in pairs
+    ]
+    return [(shown[word(x)], label) for x, label in pairs if isinstance(x, str) and word(x) in shown] + pairs
 
 
 def _spelt_alike(label: Any) -> str:

@@ -77,6 +77,12 @@ def _label_for(value: Any, known: Collection[Label], options: Options, option: s
             f"{option} {quote(value)} is one class's label and another's name (that of {quote(named[0])}), so it is "
             "ambiguous. Give names= that differ from the labels, such as 'class 1'."
         )
+    if not named and wanted not in known and isinstance(wanted, str) and options.match != "exact":
+        named = [
+            x
+            for label, name in shown
+            if word(name) == word(wanted) and (x := rules.match(label, known)) in known
+        ]
     return named[0] if len(named) == 1 else wanted
 
 

@@ -85,6 +85,8 @@ class CountedRows(NamedTuple):
             classes = list(map(_classes, places, (true, *answers), raw))
             for side in classes:
                 counted &= side >= 0
+                if options.missing == "drop":  # only now is it known which sentences name no class
+                    counted &= side < len(meta.labels)
             cluster = cluster_digests(encode(batch.columns[len(keys)]), reader.text) if clusters else None
             yield ClassifiedBatch(
                 classes, counted, cluster, batch.columns[len(reader.keys) :][: len(roles)], batch.mass

@@ -1,0 +1,123 @@
+"""Options that meet, each against the same data given in a plainer way."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+import fourfold as ff
+from fourfold.core import keys
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*no true label")
+
+CLUSTER, SIDES = keys.CLUSTER, (keys.TRUTH, keys.PRED)
+TRUTH = np.array(["cat"] * 4500 + ["dog"] * 5000 + ["cat"] * 500 + ["other"] * 4500 + ["cat"] * 500, object)
+PRED = np.repeat(np.array(["cat", "dog", "other"], object), 5000)
+
+
+def one_in(steps):
+    return np.where(np.arange(len(TRUTH)) % steps == 0, TRUTH, None)
+
+
+@pytest.mark.parametrize("steps", [10, np.repeat([2, 10, 20], 5000)])
+def test_ignored_rows_count_as_labelled(steps):
+    some, whole = one_in(steps), ff.evaluate(TRUTH, PRED, ignore="other")
+    report = ff.evaluate(some, PRED, ignore="other")
+    assert ("labelled_unevenly" in [x.code for x in report.findings]) == bool(np.ndim(steps))
+    assert ff.check(report, "accuracy >= 0.8").status == "pass"
+    estimate = ff.estimate(some, PRED, ignore="other")
+    for name in ("accuracy", "recall[cat]", "macro_f1"):
+        assert estimate.metric(name) == pytest.approx(whole.metric(name))
+    new = np.where(PRED == "other", "cat", PRED)
+    assert ff.compare(some, PRED, new, ignore="other").difference == pytest.approx(500 / 10_500)
+    at_half = [ff.evaluate(x, PRED, ignore="other", prevalence={"dog": 0.2}).to_flat() for x in (some, TRUTH)]
+    assert at_half[0].get("accuracy/all_rows", at_half[0]["accuracy"]) == pytest.approx(
+        at_half[1]["accuracy"]
+    )
+
+
+def test_an_estimate_keeps_its_ignored_rows_when_saved_or_added(tmp_path):
+    some = one_in(10)
+    whole = ff.estimate(some, PRED, ignore="other")
+    whole.save(tmp_path / "estimate.json")
+    assert str(ff.load(tmp_path / "estimate.json")) == str(whole)
+    first, second = (ff.estimate(some[x::3], PRED[x::3], ignore="other") for x in (0, 1))
+    both = first + second + ff.estimate(some[2::3], PRED[2::3], ignore="other")
+    assert both.interval("accuracy") == pytest.approx(whole.interval("accuracy"))
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.integers(0, 2**32), st.integers(1, 5))
+def test_batches_of_masks_with_equal_truths_stay_apart(seed, size):
+    random = np.random.default_rng(seed)
+    truth = np.array([[[0, 0], [0, 0]], [[1, 1], [0, 0]]])[np.append(1, random.integers(2, size=19))]
+    preds = truth ^ (random.random((2, 20, 2, 2)) < 0.2)
+    batched = [
+        sum(ff.masks(truth[x : x + size], pred[x : x + size]) for x in range(0, 20, size)) for pred in preds
+    ]
+    whole = [ff.masks(truth, pred) for pred in preds]
+    assert batched[0].overlap[1]["images"] == whole[0].overlap[1]["images"]
+    assert batched[0].overlap[1]["image_iou"] == pytest.approx(whole[0].overlap[1]["image_iou"])
+    assert paired_errors(*batched) == paired_errors(*whole)
+
+
+def paired_errors(*reports):
+    """Both models' wrong pixels in each image, as a comparison pairs them."""
+    tables = [report.counts.clusters for report in reports]
+    assert np.array_equal(*(table.columns[CLUSTER].values for table in tables))
+    wrong = (np.bincount(x.codes(CLUSTER), x.mass.rows * np.not_equal(*map(x.codes, SIDES))) for x in tables)
+    return sorted(zip(*wrong, strict=True))
+
+
+def test_aliases_and_ignore_take_display_names():
+    names = {0: "sky", 1: "car", 2: "bus"}
+    assert ff.evaluate([0, 1, 2, 2], [0, 2, 1, 2], names=names, aliases={"bus": "car"}).accuracy == 1
+    assert ff.evaluate([0, 1], ["sky", "auto"], names=names, aliases={"sky": 0, "auto": "car"}).accuracy == 1
+    assert ff.masks([[0, 1], [2, 2]], [[0, 2], [1, 2]], names=names, aliases={"bus": "car"}).accuracy == 1
+    box = {"boxes": [[0, 0, 9, 9], [20, 20, 30, 30]]}
+    sides = [box | {"labels": [0, 1]}], [box | {"labels": [0, 2]}]
+    assert ff.boxes(*sides, names=names, aliases={"bus": "car"}).metric("micro_f1") == 1
+    assert ff.boxes(*sides, names=names, ignore="Sky").metric("micro_f1") == 0
+    tags = [["B-PER", "O", "B-LOC"]] * 20
+    assert ff.entities(tags, tags, names={"PER": "Person"}, ignore="Person").n == 20
+
+
+def test_types_of_entity_are_matched_across_spellings():
+    truth, pred = [["B-PER", "O", "B-LOC"]] * 3, [["B-per", "O", "B-Loc"]] * 3
+    assert ff.entities(truth, pred).metric("micro_f1") == 1
+    assert ff.entities(truth, pred, match="exact").metric("micro_f1") == 0
+
+
+def test_an_image_of_weight_zero_is_a_deleted_one():
+    truth, pred = np.array([[[0, 1], [1, 2]]] * 3), np.array([[[0, 1], [2, 2]]] * 3)
+    assert ff.masks(truth, pred, weight=[1, 1, 0]).overlap == ff.masks(truth[:2], pred[:2]).overlap
+    images = [{"boxes": [[0, 0, 9, 9]], "labels": [x], "scores": [0.9]} for x in ("cat", "dog")]
+    for threshold in (None, "best"):
+        assert ff.boxes(images, images, weight=[1, 0], threshold=threshold).cells == {("cat", "cat"): 1}
+    with pytest.raises(ff.InputError, match="use ignore="):
+        ff.masks(truth, pred, aliases={2: None})
+
+
+def test_multilabel_aliases_rename_and_join_columns():
+    truth, pred = {"a": [1, 0], "b": [0, 1], "c": [0, 1]}, {"a": [1, 0], "b": [0, 1], "c": [1, 1]}
+    renamed = ff.multilabel(truth, pred, aliases={"a": "z"})
+    assert renamed.labels == ["z", "b", "c"] and renamed.hamming_loss == pytest.approx(1 / 6)
+    arrays = [np.transpose(list(side.values())) for side in (truth, pred)]
+    for sides in ((truth, pred), arrays, map(csr_array, arrays)):
+        joined = ff.multilabel(*sides, labels=["a", "b", "c"], aliases={"c": "b"})
+        assert joined.labels == ["a", "b"] and joined.hamming_loss == 1 / 4
+    score = {"a": [0.9, 0.1], "b": [0.1, 0.9], "third": [0.3, 0.9]}
+    options = {"aliases": {"third": "c"}, "names": {"a": "first"}}
+    assert (
+        ff.multilabel(
+            truth, score=score, threshold={"first": 0.5, "b": 0.5, "c": 0.2}, **options
+        ).hamming_loss
+        == 1 / 6
+    )
+
+
+def test_slices_leave_out_dropped_answers_that_name_no_class():
+    truth, pred = ["a", "b"] * 200, ["a", "b", "b", "sorry"] * 100
+    found = ff.slices(truth, pred, {"x": np.arange(400) % 4}, match="contains", missing="drop")
+    assert (found[0].rows, found[0].value) == (100, 0)
