@@ -121,3 +121,97 @@ def test_slices_leave_out_dropped_answers_that_name_no_class():
     truth, pred = ["a", "b"] * 200, ["a", "b", "b", "sorry"] * 100
     found = ff.slices(truth, pred, {"x": np.arange(400) % 4}, match="contains", missing="drop")
     assert (found[0].rows, found[0].value) == (100, 0)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_an_alias_of_a_score_column_overrules_its_number(first):
+    truth, score = [0, 1, 2, 2], np.eye(3)[[0, 1, 2, 2]]
+    aliases = {f"LABEL_{first + at}": label for at, label in enumerate([2, 0, 1])}
+    columns = {name: score[:, label] for name, label in aliases.items()}
+    assert ff.evaluate(truth, score=columns, aliases=aliases).accuracy == 1
+    tags = {label: score[:, label].astype(int) for label in range(3)}
+    assert ff.multilabel(tags, score=columns, aliases=aliases).metric("micro_f1") == 1
+
+
+def test_names_of_classes_that_aliases_replace():
+    aliases = {"cat": "animal", "dog": "animal", "car": "vehicle"}
+    names = {0: "cat", 1: "dog", 2: "car"}
+    matrix = ff.confusion_matrix([0, 1, 2, 2], [1, 0, 2, 0], names=names, aliases=aliases)
+    assert list(matrix.labels) == ["animal", "vehicle"] and matrix.accuracy == 0.75
+
+
+@pytest.mark.parametrize("word", ["none", "N/A"])
+@pytest.mark.parametrize("predicted", [True, False])
+def test_an_ignored_class_that_looks_like_no_label(word, predicted):
+    some = one_in(np.repeat([2, 10, 20], 5000))
+    pred = np.where(PRED == "other", word, PRED) if predicted else PRED
+    found = ff.estimate(np.where(some == "other", word, some), pred, ignore=word)
+    assert found.metric("accuracy") == pytest.approx(
+        ff.estimate(some, PRED, ignore="other").metric("accuracy")
+    )
+
+
+def test_one_score_against_the_rest_has_no_background():
+    truth, score = list("abcabc"), [0.9, 0.2, 0.1, 0.4, 0.7, 0.3]
+    report = ff.evaluate(truth, score=score, positive="a", background="b")
+    assert report.metric("macro_f1") == ff.evaluate(truth, score=score, positive="a").metric("macro_f1")
+    assert "not a" in str(report)
+    assert ff.curves(truth, score, positive="a", background="b").best(maximize="f1").threshold == 0.4
+
+
+def test_merging_makes_no_class_the_background_unasked():
+    matrix = ff.confusion_matrix(list("abcabc"), list("abccba"), background="c")
+    assert matrix.merge({"b": "c"}).metric("macro_recall") == 0.5
+    with pytest.raises(ff.InputError, match="'a' part of the background"):
+        matrix.merge({"c": "a"})
+    with pytest.raises(ff.InputError, match="ignore="):
+        ff.entities([["B-PER", "B-LOC"]], [["B-PER", "B-LOC"]]).merge({"LOC": "O"})
+
+
+def test_batches_of_entities_join_their_spellings():
+    truth, pred = (
+        [["B-PER", "O"], ["B-PER", "O"], ["B-LOC", "O"]],
+        [["B-PER", "O"], ["O", "O"], ["O", "B-per"]],
+    )
+    whole = ff.entities(truth, pred)
+    parts = sum(ff.entities([true], [said]) for true, said in zip(truth, pred, strict=True))
+    assert parts.labels == whole.labels
+    assert parts.metric("precision", "PER") == whole.metric("precision", "PER") == 0.5
+    with pytest.raises(ff.InputError, match="looks like 'O'"):
+        ff.entities([["PER", "o"]], [["PER", "o"]])
+    odd = ff.entities([["B-o", "O"]], [["B-o", "O"]], match="exact")
+    assert (odd + whole).metric("recall", "o") == 1
+
+
+def test_types_are_joined_before_entities_are_cut():
+    truth = [["B-PER", "I-PER", "O"]]
+    assert ff.entities(truth, [["B-PER", "I-Per", "O"]]).metric("micro_f1") == 1
+    assert ff.entities(truth, [["B-PER", "I-PERSON", "O"]], aliases={"PERSON": "PER"}).metric("micro_f1") == 1
+    plain = [["CITY", "STATE", "O"]]
+    assert ff.entities(plain, plain, aliases={"LOC": ["CITY", "STATE"]}).metric("tp", "LOC") == 2
+
+
+def test_an_entity_type_that_looks_like_no_label():
+    report = ff.entities([["B-NA", "B-PER"]] * 40, [["O", "B-PER"]] * 40)
+    assert report.metric("micro_recall") == 0.5
+
+
+@given(
+    st.lists(st.tuples(*[st.lists(st.integers(0, 1), min_size=2, max_size=2)] * 2), min_size=2, max_size=5)
+)
+@settings(derandomize=True, max_examples=40, deadline=None)
+def test_batches_of_black_and_white_masks_add_up(pairs):
+    truth, pred = (np.array(side, np.uint8)[:, None].repeat(2, 1) for side in zip(*pairs, strict=True))
+    whole = ff.masks(list(truth * 255), list(pred))
+    parts = sum(ff.masks([true * 255], [said]) for true, said in zip(truth, pred, strict=True))
+    assert parts.matrix == whole.matrix
+
+
+@pytest.mark.parametrize("tiny", [1e-30, 1e-200])
+@pytest.mark.parametrize("answer", [3, 0])
+def test_a_tiny_weight_counts_for_nothing(tiny, answer):
+    truth, pred = [3, 3, *[0, 1, 2] * 20], [answer, 3, *[0, 1, 2] * 16, *[1, 2, 0] * 4]
+    found, near = (
+        ff.confusion_matrix(truth, pred, weight=[x] + [1] * 61).interval("macro_recall") for x in (tiny, 1e-5)
+    )
+    assert found == pytest.approx(near, abs=0.02)

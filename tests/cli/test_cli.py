@@ -226,3 +226,19 @@ class TestInATerminal:
         assert b"\x1b[1m" in os.read(ours, 4000)
         os.close(ours)
         os.close(theirs)
+
+
+@pytest.mark.parametrize("option", ["--prevalence 0.01 --positive spam", "--merge ham=mail,spam=mail"])
+@pytest.mark.parametrize("saved_with", [True, False])
+def test_a_model_does_not_beat_its_own_saved_report(fourfold, option, saved_with):
+    fourfold(f"spam.csv {option * saved_with} -o old.json")
+    text = fourfold(
+        f'check spam.csv {option} --baseline old.json --require "accuracy >= baseline" --format json'
+    )
+    assert json.loads(text)["requirements"][0]["value"] == pytest.approx(0)
+
+
+def test_help_lists_only_what_a_command_takes(fourfold):
+    assert "--merge" in fourfold("errors --help") and "--merge" not in fourfold("curves --help")
+    assert "--match" in fourfold("entities --help") and "--match" not in fourfold("masks --help")
+    assert "--merge" in fourfold("curves spam.csv --merge a=b", 2)

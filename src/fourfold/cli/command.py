@@ -1,7 +1,7 @@
 """How a function becomes a command."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import is_dataclass
 from enum import Enum
 from typing import Any, NamedTuple, get_args
@@ -38,9 +38,9 @@ class Done(NamedTuple):
 class Command(click.Command):
     """A function as a command. See `command`."""
 
-    def __init__(self, function: Callable[..., Done], task: Task) -> None:
+    def __init__(self, function: Callable[..., Done], task: Task, without: Collection[str]) -> None:
         self.function, self.task = function, task
-        parameters = [*_options_of(function), *_options_of(Outputs)]
+        parameters = [x for x in (*_options_of(function), *_options_of(Outputs)) if x.name not in without]
         self.options: dict[str, Option] = {x.name: get_args(x.annotation)[1] for x in parameters}
         about_arguments = [option.text for option in self.options.values() if not option.panel]
         super().__init__(
@@ -72,13 +72,13 @@ class Command(click.Command):
                 formatter.write_dl([record for record in records if record])
 
 
-def command(task: Task) -> Callable[[Callable[..., Done]], Command]:
+def command(task: Task, without: Collection[str] = ()) -> Callable[[Callable[..., Done]], Command]:
     """Make a command of a function, whose docstring is its help.
 
     Each parameter is either `Annotated[type, Option(...)]` or a dataclass of such fields, such as `Inputs`.
-    Every command also gets the options of `Outputs`.
+    Every command also gets the options of `Outputs`. It lacks those that `without` names.
     """
-    return lambda function: Command(function, task)
+    return lambda function: Command(function, task, without)
 
 
 def _options_of(function: Callable[..., Any]) -> Iterator[inspect.Parameter]:
@@ -95,7 +95,8 @@ def _call(function: Callable[..., Any], values: dict[str, Any]) -> Any:
     arguments = {}
     for name, parameter in inspect.signature(function).parameters.items():
         kind = parameter.annotation
-        arguments[name] = (
-            _call(kind, values) if isinstance(kind, type) and is_dataclass(kind) else values[name]
-        )
+        if isinstance(kind, type) and is_dataclass(kind):
+            arguments[name] = _call(kind, values)
+        elif name in values:
+            arguments[name] = values[name]
     return function(**arguments)

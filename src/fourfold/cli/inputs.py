@@ -195,7 +195,7 @@ class Inputs:
 
     def refuse_merge(self) -> None:
         if self.merge:
-            raise InputError("--merge does not apply here. It is for report, explain, errors and check.")
+            raise InputError("--merge applies to a matrix, and not to a timeline or to rows that are paired.")
 
     def merged(self, result: Any) -> Any:
         """The result with its classes merged as --merge says."""

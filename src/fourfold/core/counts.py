@@ -12,6 +12,7 @@ import numpy as np
 from . import labels as rules
 from . import limits
 from .account import ignored_answers, respelt_rows
+from .binary_masks import with_one_white
 from .errors import InputError
 from .keys import CLUSTER, LEFT_OUT, PRED, TRUTH, GroupName, Key, KeyColumn, digests_of_groups
 from .labels import Label
@@ -281,7 +282,7 @@ class Counts:
 
     @staticmethod
     def check_addable(parts: Sequence[Counts]) -> None:
-        check_addable([part.table for part in parts])
+        check_addable(with_one_white([part.table for part in parts]))
         check_joinable([part.scores for part in parts])
 
     @staticmethod
@@ -295,7 +296,8 @@ class Counts:
             (truth, pred), mass = collapse(codes, [k, k + 1], mass)
             return Counts(truth, pred, mass, meta)
         scores = check_joinable([part.scores for part in parts])
-        return Counts.of(add_tables([part.table for part in parts]), Scores.join(scores) if scores else None)
+        tables = with_one_white([part.table for part in parts])
+        return Counts.of(add_tables(tables), Scores.join(scores) if scores else None)
 
 
 def _coded_table(

@@ -183,7 +183,7 @@ def _positive_against_rest(meta: Meta, true: Sequence[Label]) -> Meta:
     known = meta._replace(listed=tuple(label for label in meta.listed if label != rest)).arranged(true)
     if len(known) == 2 and rest not in known:
         return meta._replace(labels=known)
-    return meta._replace(labels=(rest, meta.positive))
+    return meta._replace(labels=(rest, meta.positive), background=None)
 
 
 def check_addable(parts: Sequence[CountTable]) -> Meta:

@@ -15,7 +15,7 @@ from ..core.keys import CLUSTER, PRED, TRUTH, Key, KeyColumn, digests
 from ..core.labels import Label
 from ..core.mass import Array, Mass
 from ..core.meta import Meta
-from ..core.spelling import respellings
+from ..core.spelling import respellings, word
 from ..core.table import CountTable
 from ..read.bins import read_bins
 from ..read.counting import cluster_digests, refuse_empty_clusters, summed
@@ -60,11 +60,20 @@ class MatchedRows:
         assert own is not None
         return mass.scaled(own.amount[self.item])._replace(rows=mass.rows * own.rows[self.item])
 
+    @property
+    def _joins_spellings(self) -> bool:
+        """Whether another batch may spell these classes otherwise. None may pass for the background."""
+        if (background := self.meta.background) is None:
+            return False
+        labels = {*self.truth.values, *self.pred.values} - {background}
+        return word(background) not in map(word, labels)
+
     def table(self, keys: Mapping[Key, Coded], options: Options, text: bool, bins: Any) -> CountTable:
         """The rows counted by class, cluster and details, and by the groups in `keys`, which have a value an item."""
         groups = {key: column for key, column in keys.items() if key.role == "group"}
         others = {key: value_column(column, text).take(self.item) for key, column in groups.items()}
         others[CLUSTER] = KeyColumn.of_numbers(self.clusters(keys, text)).take(self.item)
+        later = options.match if self._joins_spellings else "exact"
         options = replace(options, match="exact")  # joining spellings now would put errors on the diagonal
         labels = {TRUTH: self.truth, PRED: self.pred}
         if options.aliases is not None and any(
@@ -73,7 +82,7 @@ class MatchedRows:
             raise InputError(_NO_CLASS)
         # As in a text file, numbers and words go together here: the background is a word among numbered classes.
         table = classify(labels, {**others, **self.details}, self.mass(keys), self.meta, options, text=True)
-        table = table.where(table.mass.rows > 0)
+        table = table.where(table.mass.rows > 0).with_meta(match=later)
         refuse_empty_clusters(table)
         if groups:
             table = with_bins(table, read_bins(bins), text, [key for key, x in groups.items() if x.ordered])

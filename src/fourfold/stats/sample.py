@@ -47,6 +47,7 @@ class Units(NamedTuple):
     def of_rows(cls, mass: Mass) -> Units:
         """Each cell as equal rows, with the sum and the sum of squares of its own weights."""
         cells, weight = np.arange(len(mass.rows)), mass.second / mass.amount
+        weight = np.where(weight > 0, weight, mass.amount)  # the square of a tiny weight is 0
         return cls(cells, cells, weight, mass.amount / weight)
 
     @property

@@ -42,7 +42,7 @@ class HeavyRows:
         (unit, own, named, _), rows, removals = self.removed, self.jackknife.rows, self.jackknife.removals
         usual = divide(after.TP + after.FN, self.rows[own] - (named.TP + named.FN > 0))
         part = np.maximum(divide(usual, named.TP + named.FN + named.FP), 1 / np.count_nonzero(self.rows))
-        at = np.flatnonzero((unit < len(rows.times)) & (part < 1))
+        at = np.flatnonzero((unit < len(rows.times)) & (usual > 0) & (part < 1))
         left, row, part = after.take(at), named.take(at), part[at]
         none, some, whole = (
             term(Margins(*(x + share * y for x, y in zip(left, row, strict=True))), own[at])

@@ -115,8 +115,10 @@ def read_goal(
         raise InputError("Give one of maximize=, minimize= and costs=.")
     if meta.unrepresented:
         raise InputError(
-            f"No threshold can be chosen, since the labelled rows say nothing of {meta.unrepresented:,} others. "
+            f"No threshold can be chosen, since the labelled rows cannot stand for {meta.unrepresented:,} others. "
             "Label a random sample of those. To choose one for the labelled rows alone, pass only those."
+            + " Weighting for uneven labelling needs every row's score, so try it without ignore=."
+            * ("ignored" in meta.left_out)
         )
     requirements = [x._replace(metric=_metric(x.metric, meta).name) for x in parse(require or ())]
     if isinstance(prevalence, Mapping) and [_is_positive(x, meta) for x in prevalence] == [True]:

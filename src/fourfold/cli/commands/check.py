@@ -11,7 +11,7 @@ from ..arguments import Many, Option, Text, given, scores, several
 from ..command import STATUS, Done, Task, command
 from ..inputs import Inputs
 from .options import OWN, Groups, Level, Model, Point, Prevalence, Require, Score, Threshold
-from .steps import at_prevalence, read_curves
+from .steps import as_matrix, at_prevalence, read_curves
 from .timeline import Times, read_timeline
 
 _BASELINE = "The old model: its file of the same rows, its column, its name in --model, or a saved .json."
@@ -49,17 +49,27 @@ def check(
     elif model is not None:
         raise InputError("With --model, name the old model as --baseline.")
     elif times.options():
+        inputs.refuse_merge()
         followed = given(metric=next(iter(of_scores), None))
         result = read_timeline(inputs, times, {"score": scores(score), **reading}, **followed)
     elif of_scores and of_scores == required and threshold is None and not inputs.merge:
         result = read_curves(inputs, score, **groups.options())  # needs no threshold, so logits will do
     else:
         result = inputs.result(score=scores(score), **reading)
-    settings = given(require=require, baseline=baseline, level=level, method=method)
-    outcome = ff.check(
-        at_prevalence(result, prevalence), margin=margin, each_group=each_group, point=point, **settings
-    )
+    result = at_prevalence(result, prevalence)
+    before = None if baseline is None else _treated_like(result, ff.load(baseline), inputs, prevalence)
+    settings = given(require=require, baseline=before, level=level, method=method)
+    outcome = ff.check(result, margin=margin, each_group=each_group, point=point, **settings)
     return Done(outcome, STATUS[outcome.status])
+
+
+def _treated_like(result: Any, baseline: Any, inputs: Inputs, prevalence: Text) -> Any:
+    """The saved baseline under the --merge and --prevalence that the result has had."""
+    if not set(baseline.meta.labels) <= set(result.meta.labels):
+        baseline = inputs.merged(baseline)
+    if prevalence is None:
+        return baseline
+    return as_matrix(baseline, "--prevalence").report().report(prevalence=result.meta.prevalence)
 
 
 def _is_saved(baseline: str) -> bool:

@@ -7,7 +7,7 @@ from .options import Groups, Level, Score, View
 from .steps import read_curves
 
 
-@command(Task.EVALUATE)
+@command(Task.EVALUATE, without=["merge"])
 def curves(
     inputs: Inputs, groups: Groups, score: Score = None, level: Level = None, view: View = None
 ) -> Done:

@@ -16,7 +16,7 @@ from .steps import as_matrix
 _POPULATION = "The size of each predicted class: a=900,b=100, a file, or a column beside a counted matrix."
 
 
-@command(Task.LABEL)
+@command(Task.LABEL, without=["merge"])
 def estimate(
     inputs: Inputs,
     groups: Groups,
@@ -35,7 +35,6 @@ def estimate(
     fourfold estimate log.csv --pred model --judge llm
     fourfold estimate sample.csv --rows pred --population pixels
     """
-    inputs.refuse_merge()
     settings = given(metrics=metric_names(metric), level=level, method=method)
     sizes: Any = population
     if population and not os.path.exists(population):

@@ -22,7 +22,7 @@ _ABOUT_PATHS = (
 )
 
 
-@command(Task.OTHER_OUTPUTS)
+@command(Task.OTHER_OUTPUTS, without=["match"])
 def masks(
     groups: Groups,
     classes: Classes,

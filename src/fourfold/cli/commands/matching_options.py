@@ -26,6 +26,7 @@ class Classes:
     aliases: Annotated[
         Text, Option(_CLASSES, "Classes to count as one: a file, or PERSON=PER.", "FILE", reads=True)
     ] = None
+    match: Annotated[Text, Option(_CLASSES, "Of spellings: auto (default), exact or loose.", "HOW")] = None
     encoding: Annotated[Text, Option("Files", "Of text files, if not UTF-8.", "NAME")] = None
 
     def options(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ..inputs import Inputs
 from .options import OWN, Groups, Level
 
 
-@command(Task.OTHER_OUTPUTS)
+@command(Task.OTHER_OUTPUTS, without=["merge"])
 def multilabel(
     inputs: Inputs,
     groups: Groups,
@@ -27,7 +27,6 @@ def multilabel(
     fourfold multilabel truth.csv predictions.csv
     fourfold multilabel rows.csv --truth tags --pred guess
     """
-    inputs.refuse_merge()
     if inputs.counted(score=score, threshold=threshold, **groups.options()):
         if not isinstance(result := inputs.result(), ff.Multilabel):
             raise InputError("This input is not a multilabel result. Use `fourfold report`.")

@@ -11,7 +11,7 @@ from ..inputs import Inputs
 from .options import OWN, Level, Score, Threshold
 
 
-@command(Task.DIAGNOSE)
+@command(Task.DIAGNOSE, without=["merge"])
 def slices(
     inputs: Inputs,
     features: Annotated[
@@ -40,7 +40,6 @@ def slices(
     """
     if inputs.counted():
         raise InputError("Slices are found in rows with their features, and this input is already counted.")
-    inputs.refuse_merge()
     settings = given(metric=metric, baseline=baseline, depth=depth, top=top, level=level)
     scored = given(score=scores(score), threshold=threshold)
     return Done(

@@ -32,7 +32,6 @@ def at_prevalence(result: Any, prevalence: Text) -> Any:
 
 def read_curves(inputs: Inputs, score: Many, **settings: Any) -> Any:
     """The curves of the rows' scores, or those that a saved result holds."""
-    inputs.refuse_merge()
     if not inputs.counted(score=score, **settings):
         return ff.curves(inputs.truth, scores(score), **settings, **inputs.shared())
     result = inputs.result()

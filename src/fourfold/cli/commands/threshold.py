@@ -9,7 +9,7 @@ from .options import OWN, Level, Point, Prevalence, Require, Score
 from .steps import read_curves
 
 
-@command(Task.DECIDE)
+@command(Task.DECIDE, without=["merge"])
 def threshold(
     inputs: Inputs,
     score: Score = None,

@@ -31,7 +31,6 @@ class Times:
 
 def read_timeline(inputs: Inputs, times: Times, for_rows: dict[str, Any], **settings: Any) -> "ff.Timeline":
     """From rows, to which the options `for_rows` apply, or from saved results."""
-    inputs.refuse_merge()
     for_rows, every = for_rows | times.options(), times.options().get("every")
     if not (parts := inputs.counted(**(for_rows | {"every": None}))):
         return ff.timeline(inputs.truth, inputs.column, **for_rows, **settings, **inputs.shared())
@@ -42,7 +41,7 @@ def read_timeline(inputs: Inputs, times: Times, for_rows: dict[str, Any], **sett
     return ff.timeline(sum(parts), every=every, **settings)
 
 
-@command(Task.DIAGNOSE)
+@command(Task.DIAGNOSE, without=["merge"])
 def timeline(
     inputs: Inputs,
     times: Times,

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.errors import InputError, quote
+from ...core.errors import InputError, listing, quote
 from ...core.keys import KeyColumn
-from ...core.labels import Label, clean, spelling
+from ...core.labels import Label, clean, look, spelling
+from ...core.mass import Array
 from ...core.meta import Meta, Note
+from ...core.spelling import is_letter
 from ...read.labels.refusals import refuse_no_class_in_common
 from ...read.options import Options, as_list
 from ..keys import OUTCOME
@@ -57,10 +59,7 @@ def match_entities(
             (truth, pred), [x.spans for x in (truth, pred) if isinstance(x, SpanSide)], None, Meta()
         )
 
-    ignore = [outside, *as_list(options.ignore)]
-    own = [x.types for x in reading.spans]
-    shown = {label: name for label, name in options.names.items() if any(label in side for side in own)}
-    types, places = common_classes(own, replace(options, ignore=ignore, names=shown))
+    types, places = _common_types([x.types for x in reading.spans], options, outside)
 
     def matched(sides: Sequence[Spans]) -> tuple[Spans, Spans, SpanPairs]:
         true, said = (spans.among(types, own) for spans, own in zip(sides, places, strict=True))
@@ -96,6 +95,19 @@ def match_entities(
     return MatchedEntities(rows, reading.sides, (true, said), pairs)
 
 
+def _common_types(
+    sides: Sequence[Sequence[Label]], options: Options, outside: Label
+) -> tuple[list[Label], list[Array]]:
+    alike = {x for side in sides for x in side if x != outside and look(x) == look(outside)}
+    if alike and options.match != "exact" and is_letter(outside):
+        raise InputError(
+            f"The entity type {listing(sorted(alike, key=str))} looks like {quote(outside)}, the tag outside entities. "
+            'If it is that tag, pass it as background=. If it is a type, pass match="exact".'
+        )
+    shown = {label: name for label, name in options.names.items() if any(label in side for side in sides)}
+    return common_classes(sides, replace(options, ignore=[outside, *as_list(options.ignore)], names=shown))
+
+
 def _read_tags(
     truth: TaggedSide, pred: TaggedSide, options: Options, outside: Label, stated: str | None
 ) -> _Reading:
@@ -109,8 +121,12 @@ def _read_tags(
     truth, pred, padding = drop_ignored(
         named_tags(truth, options.names), named_tags(pred, options.names), ignore
     )
-    taggings = parse_tags(truth, outside), parse_tags(pred, outside)
-    scheme = choose_scheme(*taggings, stated)
+    parsed = parse_tags(truth, outside), parse_tags(pred, outside)
+    scheme = choose_scheme(*parsed, stated)
+    # In these schemes a change of type is all that parts two entities, so aliases apply only once they are cut.
+    joining = replace(options, aliases=None) if scheme in ("IO", "IOB1") else options
+    _, places = _common_types([x.types for x in parsed], joining, outside)
+    taggings = [tagging.with_types_joined(own) for tagging, own in zip(parsed, places, strict=True)]
     invalid = [tagging.invalid_transitions(scheme) for tagging in taggings]
     notes = []
     if any(tagging.types for tagging in taggings):

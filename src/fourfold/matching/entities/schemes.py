@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -85,6 +85,14 @@ class Tagging:
         kind = np.array([number[parts[x][1]] if x in parts else -1 for x in tags], np.int32)
         letters = frozenset(letter for letter, _ in parts.values())
         return cls(position[codes], kind[codes], types, starts, letters)
+
+    def with_types_joined(self, classes: Array) -> Tagging:
+        """With the types that share one of `classes` read as the first of them. Those of class -1 stay apart."""
+        _, first, own = np.unique(classes, return_index=True, return_inverse=True)
+        if len(first) == len(classes):
+            return self
+        joined = np.where(classes < 0, np.arange(len(classes)), first[own])
+        return replace(self, type=np.append(joined, -1).astype(self.type.dtype)[self.type])
 
     @cached_property
     def _follows_own_type(self) -> Array:

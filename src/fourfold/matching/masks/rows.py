@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from ...core.binary_masks import WHITE_IS_ONE
 from ...core.errors import InputError, listing
 from ...core.keys import IMAGE_ID, KeyColumn
 from ...core.labels import Label
 from ...core.mass import Array, Mass, collapse
-from ...core.meta import Meta, Note
+from ...core.meta import Meta
 from ...read.counting import absolute
 from ...read.files.progress import listener, tell
 from ...read.memory.columns import Coded, encode
@@ -164,7 +165,7 @@ def _reconciled(true: Array, said: Array, ignore: Collection[Any]) -> tuple[Arra
     if 255 in ignore:
         return true, said, Meta()
     if objects == [[1], [255]]:
-        return np.minimum(true, 1), np.minimum(said, 1), Meta(positive=1, notes=(Note("white_is_one", {}),))
+        return np.minimum(true, 1), np.minimum(said, 1), Meta(positive=1, notes=(WHITE_IS_ONE,))
     return (
         true,
         said,

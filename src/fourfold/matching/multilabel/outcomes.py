@@ -42,7 +42,7 @@ def _labels(truth: Layout, other: Layout, options: Options) -> tuple[list[Label]
     if not truth.names or not other.names:
         return ways[0][0], ways[1][0]
     for ours in ways[0]:
-        for theirs in (*ways[1], *(aliased(own, options) for own in ways[1])):
+        for theirs in (x for own in ways[1] for x in (own, aliased(own, options))):
             known = {rules.look(label): label for label in ours} | {label: label for label in ours}
             matched = [known.get(label, known.get(rules.look(label))) for label in theirs]
             if len(ours) == len(theirs) and set(matched) == set(ours) and len(set(ours)) == len(ours):

@@ -15,11 +15,11 @@ from ...core.keys import LEFT_OUT, REASONS, TRUTH, Key, KeyColumn
 from ...core.labels import Label
 from ...core.mass import Mass
 from ...core.meta import Meta, Note
-from ...core.spelling import word_among
+from ...core.spelling import word, word_among
 from ...core.table import CountTable
 from ..memory.columns import Coded
 from ..options import Options, as_list
-from .cleaning import class_values, named_classes
+from .cleaning import aliased, class_values, named_classes
 from .left_out import announce, ignored_labels, mark_partnerless, reasons, stands_for
 from .refusals import (
     refuse_doubtful_words,
@@ -44,12 +44,11 @@ def classify(
     `labels` are the raw columns of labels, with the truth first, and `others` those of any further keys.
     """
     values = class_values(list(labels.values()), text, options, sum(key.role == "truth" for key in labels))
-    if options.ignore is not None and not options.expects_truth and TRUTH in labels:
-        blank = set(rules.maybe_missing(ignored_labels(options, values[0])))  # ignore="NA" says: no label
-        values[0] = [None if value in blank else value for value in values[0]]
     columns = {
         key: KeyColumn.of(own, raw.codes) for (key, raw), own in zip(labels.items(), values, strict=True)
     }
+    if options.ignore is not None and not options.expects_truth and TRUTH in labels:
+        columns[TRUTH] = _with_blanks(*columns.values(), options=options)
     table = CountTable({**columns, **others}, mass, meta._replace(match=options.spelling))
     if options.match == "contains":
         table = _with_named_classes(table, options)
@@ -73,6 +72,19 @@ def classify(
         table = table.with_meta(listed=listed, ordered=certain and bool(listed))
     refuse_no_class_in_common(found, rows, options, table.meta.listed if options.labels is not None else ())
     return with_named(table.with_classes(), options, len(set().union(*found.values())) < 2)
+
+
+def _with_blanks(truth: KeyColumn, *answers: KeyColumn, options: Options) -> KeyColumn:
+    """The truth without a word such as NA, where `ignore=` names it and nothing shows it to be a class.
+
+    It is one if it is listed or predicted, or if the rows with no label are marked by being empty.
+    """
+    values, codes, _ = truth
+    if np.array([value is None for value in values])[codes].any():
+        return truth
+    classes = {word(x) for x in (*options.declared, *(x for side in answers for x in _present(side)))}
+    blank = {x for x in rules.maybe_missing(ignored_labels(options, values)) if word(x) not in classes}
+    return KeyColumn.of([None if value in blank else value for value in values], codes)
 
 
 def _present(column: KeyColumn) -> list[Any]:
@@ -105,7 +117,7 @@ def _with_named_classes(table: CountTable, options: Options) -> CountTable:
     columns, unmatched = dict(table.columns), Counter[str]()
     for key in answers:
         values, codes, _ = columns[key]
-        named = named_classes(list(values), classes, display_names(options.names, classes))
+        named = named_classes(list(values), classes, display_names(_lasting_names(options), classes))
         rows = np.bincount(codes, table.mass.rows, len(values)).astype(np.int64).tolist()
         for value, label, size in zip(values, named, rows, strict=True):
             if label is None and value is not None and size:
@@ -156,7 +168,7 @@ def with_named(table: CountTable, options: Options, lone: bool = False) -> Count
     """
     meta = table.meta
     if options.names is not None:
-        meta = meta._replace(names={**meta.names, **display_names(options.names, meta.labels)})
+        meta = meta._replace(names={**meta.names, **display_names(_lasting_names(options), meta.labels)})
     named: dict[str, Any] = {}
     for role, value in (("positive", options.positive), ("background", options.background)):
         if value is None:
@@ -175,6 +187,15 @@ def with_named(table: CountTable, options: Options, lone: bool = False) -> Count
     table = replace(table, meta=meta._replace(**named))
     in_place = "background" not in named and set(named.values()) <= set(meta.labels)
     return table if in_place else table.with_classes()
+
+
+def _lasting_names(options: Options) -> Any:
+    """`names=` without the labels that `aliases=` has turned into others."""
+    if options.aliases is None or not hasattr(options.names, "items"):
+        return options.names
+    given = {rules.clean(label): name for label, name in options.names.items()}
+    left = set(map(rules.spelling, aliased(list(given), options)))
+    return {label: name for label, name in given.items() if rules.spelling(label) in left}
 
 
 def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:

@@ -80,6 +80,7 @@ def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> 
             f"None of the classes ({listing(counts.labels)}) is in the mapping, which has {listing(given)}."
         )
     targets = [label if parent is None else parent for label, parent in zip(counts.labels, own, strict=True)]
+    _refuse_joining_background(counts, targets)
     kept = {
         label: counts.names[label]
         for label, parent in zip(counts.labels, own, strict=True)
@@ -95,6 +96,22 @@ def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> 
     return Counts.of(
         counts.table.relabel(targets, listed=listed, names=kept, notes=notes, decision=decision), scores
     )
+
+
+def _refuse_joining_background(counts: Counts, targets: Sequence[Label]) -> None:
+    """A class joins the background only where the mapping says just that, and where the background is counted."""
+    if (at := counts.background_index) is None:
+        return
+    background = counts.labels[at]
+    joined = [
+        x for x, to in zip(counts.labels, targets, strict=True) if to == targets[at] and x != background
+    ]
+    if joined and not (counts.counts_negatives and targets[at] == background):
+        fix = f"map it to {quote(background)}" if counts.counts_negatives else "count again with ignore="
+        raise InputError(
+            f"This would make {listing(joined)} part of the background, {quote(background)}, which is in no "
+            f"average. To set a class aside, {fix}."
+        )
 
 
 def _merged_scores(scores: Scores, counts: Counts, targets: Sequence[Label]) -> Scores | None:

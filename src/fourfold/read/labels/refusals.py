@@ -56,7 +56,11 @@ def refuse_other_than_classes(
 def refuse_doubtful_words(table: CountTable, found: Mapping[str, list[Any]], options: Options) -> None:
     """Refuse NA and its like in a truth that is otherwise numbers, or on many rows where no model gives it."""
     (first, truth), *answers = found.items()
-    if options.labels is not None or not (words := sorted(rules.maybe_missing(truth))):
+    if (
+        options.labels is not None
+        or table.meta.unit != "row"
+        or not (words := sorted(rules.maybe_missing(truth)))
+    ):
         return
     beside = f"numbers and {listing(words)}"
     if not len(words) == sum(isinstance(label, str) for label in truth) < len(truth):

@@ -87,12 +87,10 @@ class Binding:
             [spelling(shown.get(str(key), key)) for key in keys],
             [spelling(shown.get(str(key), key)) for key in stems(keys)],
             [spelling(key) for key in stems(keys, to_numbers=False)],
-            *(
-                [spelling(key) for key in aliased([*map(rules.clean, own)], options)]
-                for own in ((keys, stems(keys)) if options.aliases is not None and not self.bare else ())
-            ),
             [spelling(key) for key in stems(keys)],
         ]
+        if options.aliases is not None and not self.bare:
+            self.namings = _under_aliases(self.namings, options)
         self._places: dict[Any, int] = {}
         for naming in self.namings:
             self._places = {key: at for at, key in enumerate(naming)} | self._places
@@ -126,6 +124,20 @@ class Binding:
         naming = max(self.namings, key=lambda naming: len(set(naming).intersection(known)))
         text = all(isinstance(label, str) for label in known)
         return [taken.get(at, str(naming[at]) if text else _sortable(naming[at])) for at in self.order]
+
+
+def _under_aliases(namings: Sequence[list[Any]], options: Options) -> list[list[Any]]:
+    """Each way to read the names, with aliases applied. An alias of a whole name overrules all that is read into it."""
+    whole = namings[0]
+    read = [aliased(naming, options) for naming in namings]
+    stated = {at: label for at, label in enumerate(read[0]) if label != whole[at]}
+    read = [[stated.get(at, label) for at, label in enumerate(naming)] for naming in read]
+    if any(len({*own} - {None}) < len({*plain} - {None}) for own, plain in zip(read, namings, strict=True)):
+        raise InputError(
+            f"aliases= joins or drops classes that each have a score column ({listing(whole)}). Add up the "
+            "columns of each joined class and pass one column a class, or leave out score=."
+        )
+    return read
 
 
 def _sortable(key: Any) -> Label:

@@ -14,7 +14,6 @@ from ...core.meta import Decision
 from ...core.table import CountTable
 from ..counting import as_entries, summed, tally_keys
 from ..key_reader import KeyReader
-from ..labels.cleaning import aliased
 from .columns import ScoreColumns
 from .reader import ScoreReader, raw_group_digests
 
@@ -88,12 +87,8 @@ def _with_columns(
             f"Two of the classes {listing(true)} share one score column. Merge them, or give each its own."
         )
     classes = binding.classes([*(label for label in meta.listed if label not in true), *true])
-    spare = [label for label in classes if label not in true]
-    if len(set(classes)) < len(classes) or aliased(spare, columns.options) != spare:
-        raise InputError(
-            f"aliases= joins or drops classes that each have a score column ({listing(binding.names)}). Add up the "
-            "columns of each joined class and pass one column a class, or leave out score=."
-        )
+    if len(set(classes)) < len(classes):
+        raise InputError(f"Two of the score columns ({listing(binding.names)}) are for one class. Keep one.")
     listed = rules.arrange(classes, meta.listed)
     return table.with_meta(listed=listed, ordered=meta.ordered).with_classes(), classes
 
