@@ -242,3 +242,7 @@ def test_help_lists_only_what_a_command_takes(fourfold):
     assert "--merge" in fourfold("errors --help") and "--merge" not in fourfold("curves --help")
     assert "--match" in fourfold("entities --help") and "--match" not in fourfold("masks --help")
     assert "--merge" in fourfold("curves spam.csv --merge a=b", 2)
+
+
+def test_a_count_is_shown_whole_and_with_no_bounds(fourfold):
+    assert "fn <= 32 29 Each bound" in fourfold('check spam.csv --positive spam --require "fn <= 32"')

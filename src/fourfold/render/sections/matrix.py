@@ -35,11 +35,12 @@ def p_cell(value: float) -> Cell:
 
 
 def estimate_cell(estimate: Iterable[float], locale: Locale, change: bool = False) -> Cell:
-    """A value with its interval. That of a `change` is signed."""
+    """A value with its interval. That of a `change` is signed. One that is known exactly, as a count is, has none."""
     value, low, high = map(float, estimate)
-    return Cell(
-        locale.number(value, change), locale.span(low, high, change), "change" * change, (value, low, high)
-    )
+    span = "" if low == value == high else locale.span(low, high, change)
+    whole = not span and value.is_integer() and abs(value) > 1
+    text = "+" * (change and value > 0) + amount(value) if whole else locale.number(value, change)
+    return Cell(text, span, "change" * change, (value, low, high))
 
 
 def unsettled_note(estimates: Iterable[Iterable[float]], locale: Locale) -> str:
