@@ -145,7 +145,10 @@ def test_names_of_classes_that_aliases_replace():
 def test_an_ignored_class_that_looks_like_no_label(word, predicted):
     some = one_in(np.repeat([2, 10, 20], 5000))
     pred = np.where(PRED == "other", word, PRED) if predicted else PRED
-    found = ff.estimate(np.where(some == "other", word, some), pred, ignore=word)
+    truth = np.where(some == "other", word, some)
+    with pytest.raises(ff.InputError, match="may be a class or may mean no label"):
+        ff.estimate(truth, pred, ignore=word)
+    found = ff.estimate(truth, pred, ignore=word, labels=["cat", "dog", word])
     assert found.metric("accuracy") == pytest.approx(
         ff.estimate(some, PRED, ignore="other").metric("accuracy")
     )
@@ -215,3 +218,55 @@ def test_a_tiny_weight_counts_for_nothing(tiny, answer):
         ff.confusion_matrix(truth, pred, weight=[x] + [1] * 61).interval("macro_recall") for x in (tiny, 1e-5)
     )
     assert found == pytest.approx(near, abs=0.02)
+
+
+def test_a_word_for_no_label_is_read_so_or_refused():
+    some = one_in(np.repeat([2, 10, 20], 5000))
+    marked = np.where(some == None, "NA", some)  # noqa: E711
+    assert ff.estimate(marked, PRED, ignore="NA").metric("accuracy") == ff.estimate(some, PRED).metric(
+        "accuracy"
+    )
+    with pytest.raises(ff.InputError, match="'NA': None"):
+        ff.estimate(marked, [*PRED[:-1], "NA"], ignore="NA")
+
+
+def test_aliases_that_shift_numbered_classes():
+    aliases, names = {1: 0, 2: 1}, {0: "healthy", 1: "sick"}
+    assert (
+        ff.confusion_matrix([1, 2, 2], [1, 2, 1], aliases=aliases, names=names, positive="sick").recall == 0.5
+    )
+    for columns in (("p_0", "p_1"), ("p_1", "p_2")):
+        score = dict(zip(columns, ([0.9, 0.1, 0.2], [0.1, 0.9, 0.8]), strict=True))
+        assert ff.evaluate([1, 2, 2], score=score, aliases=aliases).accuracy == 1
+
+
+def test_boxes_whose_named_classes_are_all_aliased():
+    truth, pred = ([{"boxes": [[0, 0, 9, 9]], "labels": [label]}] for label in (0, 1))
+    options = {"names": {0: "cat", 1: "dog"}, "aliases": {"animal": ["cat", "dog"]}, "box_format": "xyxy"}
+    assert ff.boxes(truth, pred, **options).metric("recall", "animal") == 1
+
+
+def test_a_parent_may_be_the_name_of_a_class():
+    names = {0: "car", 1: "cat", 2: "kitten"}
+    matrix = ff.confusion_matrix([0, 1, 2, 1], [0, 1, 1, 2], names=names)
+    assert matrix.merge({"kitten": "cat"}) == matrix.merge({2: 1})
+    matrix = ff.confusion_matrix([0, 1, 2], [0, 1, 1], names=names, background=0)
+    assert matrix.merge({"car": "car", "cat": "cat", "kitten": "car"}).metric("macro_recall") == 1
+
+
+def test_each_side_keeps_its_own_boundaries_under_aliases():
+    found = ff.entities([["I-CITY", "I-STATE"]], [["B-CITY", "B-STATE"]], aliases={"LOC": ["CITY", "STATE"]})
+    assert found.metric("tp", "LOC") == 2
+    assert ff.entities([["PER", "O"]], [["PER", "o"]], aliases={"o": "O"}).metric("micro_f1") == 1
+
+
+def test_a_baseline_made_with_other_options_is_refused():
+    plain = ff.evaluate(TRUTH, PRED)
+    for other in (
+        ff.evaluate(TRUTH, PRED, background="other"),
+        plain.report(prevalence={"cat": 0.1, "dog": 0.1, "other": 0.8}),
+        plain.merge({"pet": ["cat", "dog"], "rest": ["other"]}),
+    ):
+        for now, before in ((plain, other), (other, plain)):
+            with pytest.raises(ff.InputError, match="same options"):
+                ff.check(now, baseline=before)

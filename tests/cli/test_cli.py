@@ -228,7 +228,17 @@ class TestInATerminal:
         os.close(theirs)
 
 
-@pytest.mark.parametrize("option", ["--prevalence 0.01 --positive spam", "--merge ham=mail,spam=mail"])
+@pytest.mark.parametrize(
+    "option",
+    [
+        "--prevalence 0.01 --positive spam",
+        "--merge ham=mail,spam=mail",
+        "--merge ham=spam --labels ham,spam",
+        "--names ham=good,spam=bad --merge good=mail,bad=mail",
+        "--aliases ham=mail,spam=mail",
+        "--background ham",
+    ],
+)
 @pytest.mark.parametrize("saved_with", [True, False])
 def test_a_model_does_not_beat_its_own_saved_report(fourfold, option, saved_with):
     fourfold(f"spam.csv {option * saved_with} -o old.json")

@@ -17,7 +17,7 @@ def respelt_rows(table: CountTable, pred: Key = PRED) -> Iterator[Note]:
     """How many rows spell a class in another way, and the accuracy if spelling had to be exact."""
     rows = table.counted()
     changed = _respelt(rows, TRUTH) | _respelt(rows, pred)
-    if changed.any():
+    if changed.any() and table.meta.unit == "row":  # entities and boxes have no accuracy
         same = rows.columns[TRUTH].decode() == rows.columns[pred].decode()
         right = (rows.codes(TRUTH) == rows.codes(pred)) & (same | ~changed)
         amount = rows.mass.amount

@@ -12,6 +12,7 @@ from ...core.keys import GroupName
 from ...core.labels import Label
 from ...core.meta import Note
 from ...core.patterns import Patterns
+from ...core.spelling import word
 from ...stats.levels import two_sided, z_value
 from ...stats.mover import combine
 from ..gate.evidence import Evidence, Measured, WithBaseline
@@ -82,6 +83,7 @@ class AgainstBaseline(WithBaseline):
     def of(cls, now: Evidence, before: Evidence) -> AgainstBaseline:
         """With the baseline under the result's positive class."""
         if isinstance(now.counted, Counts) and isinstance(old := before.counted, Counts):
+            _refuse_unlike(now.counted, old)
             index = now.counted.positive_index
             if index is not None and now.counted.labels[index] in old.labels:
                 before = before.with_classes_of(old.with_meta(positive=now.counted.labels[index]))
@@ -105,6 +107,23 @@ class AgainstBaseline(WithBaseline):
 
     def classes(self) -> list[Label]:
         return list(dict.fromkeys([*self.now.classes(), *self.before.supports()]))
+
+
+def _refuse_unlike(now: Counts, old: Counts) -> None:
+    """Refuse a baseline from which the very same model would seem to have changed."""
+    ours, theirs = now.meta.prevalence or {}, old.meta.prevalence or {}
+    if any(abs(ours.get(x, 0) - theirs.get(x, 0)) > 1e-9 for x in {*ours, *theirs}):
+        differing = "prevalence="
+    elif now.counts_negatives and now.meta.background != old.meta.background:
+        differing = "background="
+    elif set(map(word, now.labels)).isdisjoint(map(word, old.labels)):
+        differing = f"classes ({listing(now.labels, 3)} now, {listing(old.labels, 3)} then)"
+    else:
+        return
+    raise InputError(
+        f"The result and its baseline differ in their {differing}, which moves the metrics by itself. "
+        "Make both with the same options."
+    )
 
 
 def _class_differences(now: Evidence, before: Evidence) -> list[Note]:

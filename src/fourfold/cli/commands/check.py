@@ -1,6 +1,7 @@
 """`fourfold check`."""
 
 import os
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -9,7 +10,7 @@ import fourfold as ff
 from ...core.errors import InputError, quote
 from ..arguments import Many, Option, Text, given, scores, several
 from ..command import STATUS, Done, Task, command
-from ..inputs import Inputs
+from ..inputs import Inputs, file_or_pairs, relabelled
 from .options import OWN, Groups, Level, Model, Point, Prevalence, Require, Score, Threshold
 from .steps import as_matrix, at_prevalence, read_curves
 from .timeline import Times, read_timeline
@@ -64,10 +65,19 @@ def check(
 
 
 def _treated_like(result: Any, baseline: Any, inputs: Inputs, prevalence: Text) -> Any:
-    """The saved baseline under the --merge and --prevalence that the result has had."""
-    if not set(baseline.meta.labels) <= set(result.meta.labels):
-        baseline = inputs.merged(baseline)
-    if prevalence is None:
+    """The saved baseline under the options that changed the result's classes or their shares."""
+    from ...read.labels.mappings import is_merged
+
+    if isinstance(baseline, ff.Report):
+        with suppress(InputError):  # they are for classes that it has merged already
+            baseline = relabelled(baseline, {"names": file_or_pairs(inputs.names, "names")})
+        for name in ("aliases", "merge"):
+            parents = file_or_pairs(getattr(inputs, name), name)
+            if parents and not is_merged(baseline.meta, parents, inputs.encoding):
+                baseline = baseline.merge(parents, encoding=inputs.encoding)
+        if inputs.background is not None:
+            baseline = relabelled(baseline, {"background": result.meta.background})
+    if prevalence is None or baseline.meta.prevalence == result.meta.prevalence:
         return baseline
     return as_matrix(baseline, "--prevalence").report().report(prevalence=result.meta.prevalence)
 

@@ -38,8 +38,10 @@ def read_boxes(
     image, ids = _image_places(true, said), _class_ids(true, said)
     said = replace(said, boxes=replace(said.boxes, image=image[said.boxes.image]), images=true.images)
     names = {own: said.names[x] for x, own in zip(said.labels, ids, strict=True) if x in said.names}
-    names |= {**true.names, **display_names(options.names, [*true.labels, *ids])}
+    names |= {**true.names, **display_names(options, [*true.labels, *ids])}
     labels, places = common_classes([true.labels, ids], replace(options, names=names))
+
+    names = {label: names[label] for label in labels if label in names} if options.aliases else names
 
     def relabelled(side: BoxSet, own: Array) -> BoxSet:
         boxes = replace(side.boxes, label=own[side.boxes.label])

@@ -14,6 +14,7 @@ from ...core.labels import Label, clean, look, spelling
 from ...core.mass import Array
 from ...core.meta import Meta, Note
 from ...core.spelling import is_letter
+from ...read.labels.cleaning import aliased
 from ...read.labels.refusals import refuse_no_class_in_common
 from ...read.options import Options, as_list
 from ..keys import OUTCOME
@@ -98,11 +99,11 @@ def match_entities(
 def _common_types(
     sides: Sequence[Sequence[Label]], options: Options, outside: Label
 ) -> tuple[list[Label], list[Array]]:
-    alike = {x for side in sides for x in side if x != outside and look(x) == look(outside)}
+    alike = {x for side in sides for x in aliased(side, options) if x != outside and look(x) == look(outside)}
     if alike and options.match != "exact" and is_letter(outside):
         raise InputError(
             f"The entity type {listing(sorted(alike, key=str))} looks like {quote(outside)}, the tag outside entities. "
-            'If it is that tag, pass it as background=. If it is a type, pass match="exact".'
+            f'If it is that tag, pass aliases={dict.fromkeys(alike, outside)}. If it is a type, pass match="exact".'
         )
     shown = {label: name for label, name in options.names.items() if any(label in side for side in sides)}
     return common_classes(sides, replace(options, ignore=[outside, *as_list(options.ignore)], names=shown))
@@ -123,9 +124,7 @@ def _read_tags(
     )
     parsed = parse_tags(truth, outside), parse_tags(pred, outside)
     scheme = choose_scheme(*parsed, stated)
-    # In these schemes a change of type is all that parts two entities, so aliases apply only once they are cut.
-    joining = replace(options, aliases=None) if scheme in ("IO", "IOB1") else options
-    _, places = _common_types([x.types for x in parsed], joining, outside)
+    _, places = _common_types([x.types for x in parsed], options, outside)
     taggings = [tagging.with_types_joined(own) for tagging, own in zip(parsed, places, strict=True)]
     invalid = [tagging.invalid_transitions(scheme) for tagging in taggings]
     notes = []

@@ -12,6 +12,7 @@ import numpy as np
 from ...core.errors import InputError, listing, one_of, quote
 from ...core.labels import Label
 from ...core.mass import Array
+from ...core.spelling import word
 from .spans import Spans
 
 OUTSIDE, BEGIN, INSIDE, END, SINGLE = range(5)
@@ -87,12 +88,18 @@ class Tagging:
         return cls(position[codes], kind[codes], types, starts, letters)
 
     def with_types_joined(self, classes: Array) -> Tagging:
-        """With the types that share one of `classes` read as the first of them. Those of class -1 stay apart."""
-        _, first, own = np.unique(classes, return_index=True, return_inverse=True)
-        if len(first) == len(classes):
+        """With the types that share one of `classes` read as one. Those of class -1 stay apart.
+
+        Where no entity opens with B, a change of type is what parts two, so only spellings of one word are joined.
+        """
+        if len(np.unique(classes)) == len(classes):
             return self
-        joined = np.where(classes < 0, np.arange(len(classes)), first[own])
-        return replace(self, type=np.append(joined, -1).astype(self.type.dtype)[self.type])
+        marked, first = self.openings()[0] > 0, dict[tuple[int, str], int]()
+        joined = [
+            at if own < 0 else first.setdefault((own, "" if marked else word(kind)), at)
+            for at, (kind, own) in enumerate(zip(self.types, classes.tolist(), strict=True))
+        ]
+        return replace(self, type=np.array([*joined, -1], self.type.dtype)[self.type])
 
     @cached_property
     def _follows_own_type(self) -> Array:

@@ -123,7 +123,7 @@ def count_patterns(reader: KeyReader, truth: Layout, other: Layout, threshold: A
     announce(whole.table, options)
     refuse_empty_clusters(whole.table)
     table = check_groups(with_bins(whole.table, reader.bins, reader.text))
-    return replace(whole, table=table.with_meta(names=display_names(options.names, whole.labels)))
+    return replace(whole, table=table.with_meta(names=display_names(options, whole.labels)))
 
 
 def _read(

@@ -15,11 +15,12 @@ from ...core.keys import LEFT_OUT, REASONS, TRUTH, Key, KeyColumn
 from ...core.labels import Label
 from ...core.mass import Mass
 from ...core.meta import Meta, Note
+from ...core.periods import TIME
 from ...core.spelling import word, word_among
 from ...core.table import CountTable
 from ..memory.columns import Coded
 from ..options import Options, as_list
-from .cleaning import aliased, class_values, named_classes
+from .cleaning import class_values, named_classes
 from .left_out import announce, ignored_labels, mark_partnerless, reasons, stands_for
 from .refusals import (
     refuse_doubtful_words,
@@ -47,7 +48,7 @@ def classify(
     columns = {
         key: KeyColumn.of(own, raw.codes) for (key, raw), own in zip(labels.items(), values, strict=True)
     }
-    if options.ignore is not None and not options.expects_truth and TRUTH in labels:
+    if options.ignore is not None and not options.expects_truth and TRUTH in labels and TIME not in others:
         columns[TRUTH] = _with_blanks(*columns.values(), options=options)
     table = CountTable({**columns, **others}, mass, meta._replace(match=options.spelling))
     if options.match == "contains":
@@ -75,15 +76,21 @@ def classify(
 
 
 def _with_blanks(truth: KeyColumn, *answers: KeyColumn, options: Options) -> KeyColumn:
-    """The truth without a word such as NA, where `ignore=` names it and nothing shows it to be a class.
-
-    It is one if it is listed or predicted, or if the rows with no label are marked by being empty.
-    """
+    """The truth without a word such as NA that `ignore=` names and `labels=` does not list: it marks no label."""
     values, codes, _ = truth
-    if np.array([value is None for value in values])[codes].any():
-        return truth
-    classes = {word(x) for x in (*options.declared, *(x for side in answers for x in _present(side)))}
-    blank = {x for x in rules.maybe_missing(ignored_labels(options, values)) if word(x) not in classes}
+    listed = set(map(word, options.declared))
+    blank = {
+        x for x in rules.maybe_missing(ignored_labels(options, _present(truth))) if word(x) not in listed
+    }
+    blank &= set(values)
+    said = {word(x) for side in answers for x in _present(side)}
+    empty = np.array([value is None for value in values])[codes].any()
+    if blank and (empty or not said.isdisjoint(map(word, blank))):
+        raise InputError(
+            f"ignore= names {listing(sorted(blank))}, which may be a class or may mean no label, and the estimate "
+            f"depends on which. For no label, pass aliases={dict.fromkeys(sorted(blank))} in its place. For a "
+            "class, list it with the others in labels=."
+        )
     return KeyColumn.of([None if value in blank else value for value in values], codes)
 
 
@@ -117,7 +124,7 @@ def _with_named_classes(table: CountTable, options: Options) -> CountTable:
     columns, unmatched = dict(table.columns), Counter[str]()
     for key in answers:
         values, codes, _ = columns[key]
-        named = named_classes(list(values), classes, display_names(_lasting_names(options), classes))
+        named = named_classes(list(values), classes, display_names(options, classes))
         rows = np.bincount(codes, table.mass.rows, len(values)).astype(np.int64).tolist()
         for value, label, size in zip(values, named, rows, strict=True):
             if label is None and value is not None and size:
@@ -168,7 +175,7 @@ def with_named(table: CountTable, options: Options, lone: bool = False) -> Count
     """
     meta = table.meta
     if options.names is not None:
-        meta = meta._replace(names={**meta.names, **display_names(_lasting_names(options), meta.labels)})
+        meta = meta._replace(names={**meta.names, **display_names(options, meta.labels)})
     named: dict[str, Any] = {}
     for role, value in (("positive", options.positive), ("background", options.background)):
         if value is None:
@@ -189,18 +196,9 @@ def with_named(table: CountTable, options: Options, lone: bool = False) -> Count
     return table if in_place else table.with_classes()
 
 
-def _lasting_names(options: Options) -> Any:
-    """`names=` without the labels that `aliases=` has turned into others."""
-    if options.aliases is None or not hasattr(options.names, "items"):
-        return options.names
-    given = {rules.clean(label): name for label, name in options.names.items()}
-    left = set(map(rules.spelling, aliased(list(given), options)))
-    return {label: name for label, name in given.items() if rules.spelling(label) in left}
-
-
-def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
+def display_names(options: Options, labels: Sequence[Label]) -> dict[Label, str]:
     """`names=` keyed by the data's labels. Names of absent classes are kept, for the next batch may have them."""
-    if given is None:
+    if (given := options.names) is None:
         return {}
     if not hasattr(given, "items"):
         raise InputError(
@@ -213,7 +211,7 @@ def display_names(given: Any, labels: Sequence[Label]) -> dict[Label, str]:
         spelt(key, known, numeric): str(name) for key, name in given.items() if rules.clean(name) is not None
     }
     # A batch may lack every named class, but text keys for numeric labels, or the reverse, are a mistake.
-    if rules.unlike_kinds(names, known):
+    if options.aliases is None and rules.unlike_kinds(names, known):
         raise InputError(
             f"names= maps {listing(names)}, but the labels are {listing(labels)}. Map label to name."
         )

@@ -14,7 +14,7 @@ from ...core import labels as rules
 from ...core.counts import Counts
 from ...core.errors import InputError, listing, quote
 from ...core.labels import Label, spelling
-from ...core.meta import Note
+from ...core.meta import Meta, Note
 from ...core.scores import Scores
 from ..files.formats import kind_of
 from ..files.streams import Source
@@ -62,16 +62,28 @@ def read_mapping(path: Any, encoding: str | None) -> dict[Any, Any]:
     return dict(header) | mapping
 
 
-def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> Counts:
-    """Each class under its parent. A class with none stays as it is."""
-    from_file = isinstance(parents, str | os.PathLike)
-    if from_file:
+def _read_parents(parents: Any, encoding: str | None) -> dict[Any, Label]:
+    if isinstance(parents, str | os.PathLike):
         parents = {key: spelling(value) for key, value in read_mapping(parents, encoding).items()}
     if not hasattr(parents, "items"):
         raise InputError(
             f"merge takes a mapping from class to parent, such as {{'oak': 'tree'}}, not {quote(parents)}."
         )
-    given = {spelling(child): rules.match(parent, ()) for child, parent in as_pairs(parents)}
+    return {spelling(child): rules.match(parent, ()) for child, parent in as_pairs(parents)}
+
+
+def is_merged(meta: Meta, parents: Any, encoding: str | None) -> bool:
+    """Whether the result has none of the classes that merging would do away with."""
+    given = _read_parents(parents, encoding)
+    gone = given.keys() - map(spelling, given.values())
+    return gone.isdisjoint(
+        spelling(x) for label in meta.labels for x in (label, meta.names.get(label, label))
+    )
+
+
+def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> Counts:
+    """Each class under its parent, which may be another class or its name. A class with none stays as it is."""
+    given = _read_parents(parents, encoding)
     own = [
         given.get(spelling(label), given.get(spelling(counts.names.get(label)))) for label in counts.labels
     ]
@@ -79,13 +91,18 @@ def merge_classes(counts: Counts, parents: Any, encoding: str | None = None) -> 
         raise InputError(
             f"None of the classes ({listing(counts.labels)}) is in the mapping, which has {listing(given)}."
         )
-    targets = [label if parent is None else parent for label, parent in zip(counts.labels, own, strict=True)]
-    _refuse_joining_background(counts, targets)
     kept = {
         label: counts.names[label]
         for label, parent in zip(counts.labels, own, strict=True)
-        if parent is None and label in counts.names
+        if label in counts.names
+        and (parent is None or (label == counts.meta.background and parent == counts.names[label]))
     }
+    named: dict[Label, Label] = {name: label for label, name in kept.items() if name not in counts.positions}
+    targets = [
+        label if parent is None else named.get(parent, parent)
+        for label, parent in zip(counts.labels, own, strict=True)
+    ]
+    _refuse_joining_background(counts, targets)
     listed = tuple(dict.fromkeys(targets) if counts.ordered else rules.sort(set(targets)))
     scores = counts.scores and _merged_scores(counts.scores, counts, targets)
     decision = counts.meta.decision if scores else None

@@ -14,7 +14,7 @@ from ...core.errors import InputError, listing
 from ...core.labels import Label, spelling
 from ..labels.cleaning import aliased
 from ..memory.columns import is_array, library, to_ndarray
-from ..options import Options
+from ..options import Options, as_pairs
 
 
 def as_matrix(thing: Any) -> Any:
@@ -127,9 +127,20 @@ class Binding:
 
 
 def _under_aliases(namings: Sequence[list[Any]], options: Options) -> list[list[Any]]:
-    """Each way to read the names, with aliases applied. An alias of a whole name overrules all that is read into it."""
-    whole = namings[0]
-    read = [aliased(naming, options) for naming in namings]
+    """Each way to read the names, with aliases applied unless the names are of the classes that those give.
+
+    An alias of a whole name overrules all that is read into it.
+    """
+    pairs = as_pairs(options.aliases) if hasattr(options.aliases, "items") else ()
+    whole, targets = namings[0], {spelling(label) for _, label in pairs}
+
+    def applied(naming: list[Any]) -> list[Any]:
+        own = aliased(naming, options)
+        return (
+            naming if all(x == y or spelling(x) in targets for x, y in zip(naming, own, strict=True)) else own
+        )
+
+    read = [applied(naming) for naming in namings]
     stated = {at: label for at, label in enumerate(read[0]) if label != whole[at]}
     read = [[stated.get(at, label) for at, label in enumerate(naming)] for naming in read]
     if any(len({*own} - {None}) < len({*plain} - {None}) for own, plain in zip(read, namings, strict=True)):
