@@ -17,7 +17,7 @@ from timing import publish
 import fourfold as ff
 from fourfold.metrics.catalogue import find
 
-SAMPLES, SEED, DESIGNS = 400, 7301, 24
+SAMPLES, SEED, DESIGNS = 400, 7411, 24
 METRICS = ("macro_f1", "macro_recall", "macro_precision")
 
 

@@ -13,7 +13,8 @@ from ..intervals.resampling import Resampler
 
 FEW_CLASSES, _SMALL_CLASS = 5, 8
 _HEAVY = 2  # beyond this design effect, one unseen row may stand for the errors of many classes
-_SLIGHT_BIAS = 1 / 8  # of the width: half a standard error, at which coverage is still 92%
+# Of the width. The draws add the bias again, which makes half a standard error, at which coverage is still 92%.
+_SLIGHT_BIAS = 1 / 16
 _POOLED = ("accuracy", "error_rate", "mcc", "kappa")  # sums over all the rows
 
 
