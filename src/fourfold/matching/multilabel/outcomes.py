@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...core.labels import Label, spelling
 from ...core.mass import Array, Mass
 from ...core.meta import Decision, Meta, Note
 from ...core.patterns import BLANK, PREDICTED, TRUE, Patterns
+from ...core.ranking import both
 from ...core.table import CountTable, check_groups
 from ...read.counting import key_column, refuse_empty_clusters, source_meta
 from ...read.groups import with_bins
@@ -135,6 +137,7 @@ def _read(
     truth, other = sides
     start, middle = len(reader.keys), len(reader.keys) + len(truth.roles)
     parts: list[Patterns] = []
+    sparse: list[Callable[[], Patterns]] = []
     # An engine cannot count by a column of lists, so it hands those over row by row.
     for columns, mass, place in reader.batches([*truth.roles, *other.roles], truth.listed or other.listed):
         keys = {
@@ -148,23 +151,22 @@ def _read(
             and mass is None
             and reader.options.aliases is None
         ):
-            part = _from_sparse(columns[start], columns[middle], keys, each)
-        else:
-            own = read_marks(truth, labels[0], columns[start:middle], None, reader.text, place)
-            gaps = isinstance(table := reader.bound.table, ById) and table.unmatched > 0
-            given = read_marks(other, labels[1], columns[middle:], cuts, reader.text, place, gaps)
-            part = _from_marks(
-                _aliased(own, reader.options, reader.text),
-                _aliased(given, reader.options, reader.text),
-                keys,
-                each,
-                reader.options,
-            )
+            sparse.append(partial(_from_sparse, columns[start], columns[middle], keys, each))
+            continue
+        own = read_marks(truth, labels[0], columns[start:middle], None, reader.text, place)
+        gaps = isinstance(table := reader.bound.table, ById) and table.unmatched > 0
+        given = read_marks(other, labels[1], columns[middle:], cuts, reader.text, place, gaps)
+        own, given = (_aliased(side, reader.options, reader.text) for side in (own, given))
+        part = _from_marks(own, given, keys, each, reader.options)
         # Rows that are in memory anyway are merged only when an interval or a file needs that.
         parts.append(part if isinstance(reader.bound.table, Arrays) else part.distinct())
         if len(parts) > 16 and sum(part.size for part in parts[1:]) > parts[0].size:
             parts = [Patterns.concatenate(parts).distinct()]
-    return parts
+    half = len(sparse) // 2  # SciPy lets another thread run
+    first, second = both(
+        lambda jobs: [job() for job in jobs], sparse[:half], sparse[half:], threaded=half > 0
+    )
+    return [*parts, *first, *second]
 
 
 def _aliased(side: Marks, options: Options, text: bool) -> Marks:
@@ -180,10 +182,10 @@ def _aliased(side: Marks, options: Options, text: bool) -> Marks:
 
 def _from_sparse(truth: SparseRows, pred: SparseRows, keys: Mapping[Key, KeyColumn], mass: Mass) -> Patterns:
     """Truth plus twice the prediction is 1, 2 or 3 for a miss, a false alarm or a hit: the order of the outcomes."""
-    both = truth.matrix + 2 * pred.matrix
-    rows = np.repeat(np.arange(len(truth), dtype=np.int32), np.diff(both.indptr))
+    summed = truth.matrix + 2 * pred.matrix
+    rows = np.repeat(np.arange(len(truth), dtype=np.int32), np.diff(summed.indptr))
     table = CountTable(keys, mass, Meta(tuple(rules.match(name, ()) for name in truth.names)))
-    return Patterns(table, rows, both.indices * np.int64(4) + (both.data - 1))
+    return Patterns(table, rows, summed.indices * np.int64(4) + (summed.data - 1))
 
 
 def _from_marks(
