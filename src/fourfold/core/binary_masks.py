@@ -5,15 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .keys import PRED, TRUTH
+from .labels import Label
 from .meta import Note
 from .table import CountTable
 
 WHITE_IS_ONE = Note("white_is_one", {})
 
 
+def white_as_one(label: Label) -> Label:
+    return 1 if label == 255 else label
+
+
 def with_one_white(parts: Sequence[CountTable]) -> Sequence[CountTable]:
     """The batches with 255 as class 1, where together they show that. One with a blank side cannot by itself."""
-    if not all(x.meta.unit == "pixel" and {*x.meta.labels} <= {0, 1, 255} and not x.left_out for x in parts):
+    if any(part.meta.unit != "pixel" for part in parts):
+        return parts
+    labels = {label for part in parts for label in part.meta.labels}
+    if labels - {0} != {1, 255} or any(part.left_out for part in parts):
         return parts
     undecided = [part for part in parts if WHITE_IS_ONE not in part.meta.notes]
     true, said = (
@@ -28,6 +36,5 @@ def with_one_white(parts: Sequence[CountTable]) -> Sequence[CountTable]:
 
 def _as_one(part: CountTable) -> CountTable:
     meta = part.meta
-    names = {1 if label == 255 else label: name for label, name in meta.names.items()}
-    targets = [1 if label == 255 else label for label in meta.labels]
-    return part.relabel(targets, names=names, notes=(*meta.notes, WHITE_IS_ONE))
+    names = {white_as_one(label): name for label, name in meta.names.items()}
+    return part.relabel([*map(white_as_one, meta.labels)], names=names, notes=(*meta.notes, WHITE_IS_ONE))

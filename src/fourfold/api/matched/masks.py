@@ -7,7 +7,7 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any, Unpack
 
-from ...core.binary_masks import WHITE_IS_ONE
+from ...core.binary_masks import WHITE_IS_ONE, white_as_one
 from ...core.labels import spelling
 from ...matching.masks.colours import colour_classes, read_colour_file
 from ...matching.masks.partners import pair_masks
@@ -69,7 +69,7 @@ def masks(
         pairs, colours, ignore | {label for label, name in chosen.names.items() if name in ignore}
     )
     if WHITE_IS_ONE in rows.meta.notes:
-        chosen = replace(chosen, names={1 if x == 255 else x: name for x, name in chosen.names.items()})
+        chosen = replace(chosen, names={white_as_one(x): name for x, name in chosen.names.items()})
     images = images or ImageKeys(columns, options, range(len(rows.item_ids)))
     return matched_report(
         rows,
