@@ -13,7 +13,7 @@ from .options import OWN, Level
 _RATERS = "Each rater's column (all but an id). With --label, the one column that names the raters."
 
 
-@command(Task.LABEL, without=["merge", "truth", "pred", "counts", "rows", "tp", "fn", "fp", "tn"])
+@command(Task.LABEL, without=["merge"])
 def agreement(
     inputs: Inputs,
     rater: Annotated[Many, Option(OWN, _RATERS, "COL,...", ("--rater", "--raters"))] = None,
@@ -33,6 +33,10 @@ def agreement(
     fourfold agreement long.csv --item id --rater who --label rating
     fourfold agreement run1.csv run2.csv run3.csv --id id
     """
+    if inputs.truth or inputs.pred or inputs.is_table:
+        raise InputError(
+            "Agreement needs each item's ratings, and no truth. Name the raters' columns with --rater."
+        )
     if majority + (disputed is not None) + bool(require) > 1:
         raise InputError("--majority, --disputed and --require each print a result of their own. Pass one.")
     columns = several(rater) or []
