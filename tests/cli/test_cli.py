@@ -256,3 +256,11 @@ def test_help_lists_only_what_a_command_takes(fourfold):
 
 def test_a_count_is_shown_whole_and_with_no_bounds(fourfold):
     assert "fn <= 32 29 Each bound" in fourfold('check spam.csv --positive spam --require "fn <= 32"')
+
+
+def test_a_baseline_must_ignore_the_same_rows(fourfold):
+    check = 'check spam.csv --ignore spam --baseline old.json --require "accuracy >= baseline"'
+    fourfold("spam.csv -o old.json")
+    assert "same --ignore" in fourfold(check, 2)
+    fourfold("spam.csv --ignore spam -o old.json")
+    assert "nothing has changed" in fourfold(check)

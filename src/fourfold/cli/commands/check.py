@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import fourfold as ff
 
-from ...core.errors import InputError, quote
+from ...core.errors import InputError, listing, quote
 from ..arguments import Many, Option, Text, given, scores, several
 from ..command import STATUS, Done, Task, command
 from ..inputs import Inputs, file_or_pairs, relabelled
@@ -71,6 +71,7 @@ def _treated_like(result: Any, baseline: Any, inputs: Inputs, prevalence: Text) 
     if isinstance(baseline, ff.Report):
         with suppress(InputError):  # they are for classes that it has merged already
             baseline = relabelled(baseline, {"names": file_or_pairs(inputs.names, "names")})
+        _refuse_ignored_rows(baseline, inputs)
         for name in ("aliases", "merge"):
             parents = file_or_pairs(getattr(inputs, name), name)
             if parents and not is_merged(baseline.meta, parents, inputs.encoding):
@@ -80,6 +81,21 @@ def _treated_like(result: Any, baseline: Any, inputs: Inputs, prevalence: Text) 
     if prevalence is None or baseline.meta.prevalence == result.meta.prevalence:
         return baseline
     return as_matrix(baseline, "--prevalence").report().report(prevalence=result.meta.prevalence)
+
+
+def _refuse_ignored_rows(baseline: "ff.Report", inputs: Inputs) -> None:
+    """Refuse a baseline that counts rows which --ignore leaves out of the result."""
+    from ...read.labels.left_out import ignored_labels
+    from ...read.options import Options
+
+    counts = baseline.counts
+    true = [label for label, rows in zip(counts.labels, counts.class_rows, strict=True) if rows]
+    options = Options(ignore=several(inputs.ignore), names=counts.names, match=counts.meta.match)
+    if counted := ignored_labels(options, true).intersection(true):
+        raise InputError(
+            f"The baseline counts the rows of {listing(sorted(counted, key=str))}, which --ignore leaves out of the "
+            "new model's. Save it again with the same --ignore, or pass its rows as --baseline."
+        )
 
 
 def _is_saved(baseline: str) -> bool:
